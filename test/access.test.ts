@@ -39,6 +39,7 @@ const ADMIN_TOKEN = [
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   "configuration.get",
+  "agents.try",
   ...["triggers.list", "triggers.listAll", "triggers.firings", "triggers.previewSchedule", "triggers.pause"],
   ...ofResources("get", "versions", "activation", "save", "discard", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],

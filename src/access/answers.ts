@@ -8,7 +8,7 @@ import { rulesFor } from "./purposes.ts";
 /** The first two answers. The third is null until the call gets that far. */
 export const answersFor = (caller: Caller, { enabled, offered }: { enabled: boolean; offered: boolean }): Answers => ({
   enabled: enabled ? "yes" : "no",
-  offered: !offered ? "no" : rulesFor(caller).needsGrant ? "yes" : "skipped",
+  offered: !offered ? "no" : rulesFor(caller).needsGrant || caller.tried ? "yes" : "skipped",
   approved: null,
 });
 

@@ -1,6 +1,6 @@
 export { answersAfter, answersFor } from "./answers.ts";
 export { type Allowed, authorize, checkPlannedInput, type Decision, type NewCall } from "./authorize.ts";
-export { type Caller, holderOf, type Purpose, purposeSchema } from "./caller.ts";
+export { type Caller, holderOf, type Purpose, purposeSchema, snapshotFor, type TriedAgent } from "./caller.ts";
 export {
   archivedError,
   notEnabledError,

@@ -8,7 +8,7 @@ import { hasAccessEnded } from "../identity/access-ends.ts";
 import type { Actor } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
-import { type Caller, holderOf } from "./caller.ts";
+import { type Caller, holderOf, snapshotFor } from "./caller.ts";
 import { rulesFor } from "./purposes.ts";
 
 export const notOfferedError = (message: string) =>
@@ -40,18 +40,19 @@ export const grantFor = ({ connection, operationName }: Subject): Grant => ({
 
 /** Finds the caller's grants of `wanted`. The list is empty if the call is refused, or if its purpose needs no grant. */
 export function findOffers(
-  snapshot: Snapshot,
+  current: Snapshot,
   { caller, tokenIsActive }: { caller: Caller; tokenIsActive: boolean },
   wanted: Grant,
   reference: string,
 ): { offers: Offer[]; refusal?: Refusal } {
-  const refusal = tokenIsActive ? whyCallerIsBarred(snapshot, caller) : tokenEndedError();
-  if (refusal || !rulesFor(caller).needsGrant) return { offers: [], refusal };
+  const refusal = tokenIsActive ? whyCallerIsBarred(current, caller) : tokenEndedError();
+  if (refusal || !(rulesFor(caller).needsGrant || caller.tried)) return { offers: [], refusal };
 
+  const snapshot = snapshotFor(current, caller);
   let holdings = holdingsOf(snapshot, caller);
-  let holder = holderOf(caller.actor) + (caller.stage ? ` at the stage ${caller.stage.name}` : "");
+  let holder = agentNameOf(caller) + (caller.stage ? ` at the stage ${caller.stage.name}` : "");
   const refuse = (name: string) => {
-    const isOutsideScript = !caller.stage && snapshot.agents.get(holderOf(caller.actor))?.body.script;
+    const isOutsideScript = !caller.stage && snapshot.agents.get(agentNameOf(caller))?.body.script;
     const hint = isOutsideScript
       ? " A stage's resources are held only at that stage, by run with the script's runId."
       : "";
@@ -67,9 +68,15 @@ export function findOffers(
   return offers.length > 0 ? { offers } : refuse(reference);
 }
 
-/** The grants that the caller has outside any function: its agent's own, and those of the stage that it is in. */
-export function holdingsOf(snapshot: Snapshot, { actor, stage }: Pick<Caller, "actor" | "stage">): Holding[] {
-  const holder = holderOf(actor);
+const agentNameOf = ({ actor, tried }: Pick<Caller, "actor" | "tried">) => tried?.agent.name ?? holderOf(actor);
+
+/**
+ * The grants that the caller has outside any function: its agent's own, and those of the stage that it is in. `snapshot`
+ * comes from `snapshotFor`.
+ */
+export function holdingsOf(snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage" | "tried">): Holding[] {
+  const { actor, stage } = caller;
+  const holder = agentNameOf(caller);
   const agent = snapshot.agents.get(holder)?.body;
   if (!agent || (actor.kind !== "agent" && !may(snapshot.roles.get(actor.userId ?? ""), "call"))) return [];
   const stages = stage && agent.script === stage.script ? snapshot.scripts.get(stage.script)?.body.stages : undefined;

@@ -17,12 +17,19 @@ export function entryMaker(
     runId,
   } as const;
   const placeInRun = runId ? { stage: caller.stage?.name, function: caller.functions?.at(-1)?.name } : undefined;
+  const tried = caller.tried && { triedAgent: caller.tried.agent.name, triedVersion: caller.tried.agent.version };
   return ({ status, error, detail, writeId }: Ending): Entry => ({
     ...about,
     writeId,
     outcome: status,
     answers: error && status === "refused" ? answersAfter(error, answers) : answers,
-    detail: { ...placeInRun, ...routeNote, ...detail, ...(error && { code: error.code, message: error.message }) },
+    detail: {
+      ...placeInRun,
+      ...tried,
+      ...routeNote,
+      ...detail,
+      ...(error && { code: error.code, message: error.message }),
+    },
     durationMs: performance.now() - started,
   });
 }

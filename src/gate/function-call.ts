@@ -1,7 +1,15 @@
 // A call of a function must be enabled and offered, like a call of an operation. The function then runs in the sandbox
 // (see runs/), and each call that it makes passes the gate as well.
 
-import { answersFor, type Caller, chooseOffer, findOffers, notEnabledError, rulesFor } from "../access/index.ts";
+import {
+  answersFor,
+  type Caller,
+  chooseOffer,
+  findOffers,
+  notEnabledError,
+  rulesFor,
+  snapshotFor,
+} from "../access/index.ts";
 import { digestOfTerms, functionGrant } from "../catalog/grants.ts";
 import { findResource, getVersion } from "../catalog/resources.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -51,7 +59,7 @@ export async function admitFunction(
   const { store, snapshots } = services;
   const { orgId, caller, reference, log = services.log } = call;
   const [, name = ""] = reference.split(".");
-  const snapshot = await snapshots.current(orgId);
+  const snapshot = snapshotFor(await snapshots.current(orgId), caller);
   const version = await findVersion(store.db, snapshot, caller, name, begun?.version);
   const tokenIsActive = await hasActiveToken(store.db, caller.actor);
   const { offers, refusal } = findOffers(snapshot, { caller, tokenIsActive }, functionGrant(name), reference);

@@ -1,6 +1,6 @@
 // Lists the operations and functions that a holder can call, with the names that they have in the sandbox.
 
-import { type Caller, holdingsOf } from "../access/index.ts";
+import { type Caller, holdingsOf, snapshotFor } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
@@ -58,7 +58,8 @@ export function resolveGrants(snapshot: Snapshot, grants: Iterable<Grant>): Held
 const heldCache = new WeakMap<Snapshot, Map<string, Held[]>>();
 
 /** Lists what the caller holds. The list is cached by snapshot and holders, so do not modify it. */
-export function heldByCaller(snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] {
+export function heldByCaller(current: Snapshot, caller: Pick<Caller, "actor" | "stage" | "tried">): Held[] {
+  const snapshot = snapshotFor(current, caller);
   const holdings = holdingsOf(snapshot, caller);
   const byHolders = heldCache.get(snapshot) ?? new Map<string, Held[]>();
   const key = holdings.map(({ holder }) => holder).join();

@@ -6,7 +6,7 @@ export { plainName, type SignInDetail } from "./oauth/details.ts";
 export { discoverClient } from "./oauth/discovered.ts";
 export { ownCall, ownRead } from "./own-calls.ts";
 export { whilePermitted } from "./permitted.ts";
-export { countAgainstRate, rateOf, takeTurns } from "./rate-limit.ts";
+export { countAgainstRate, countInMemory, rateOf, takeTurns } from "./rate-limit.ts";
 export { asFailure, reach, renewIfRejected, wasTokenRejected } from "./reach.ts";
 export { sendAndReportRedactions } from "./redactions.ts";
 export { withEveryRouteFilter } from "./route-filter.ts";

@@ -85,6 +85,15 @@ export async function countAgainstRate(store: Store, rate: Rate): Promise<void> 
   if (turn instanceof CountersignError) throw turn;
 }
 
+/** Counts a call against a limit that only one run has. `times` holds the times of that run's calls, by key. */
+export function countInMemory(times: Map<string, number[]>, rate: Rate): void {
+  const [now, earlier] = [Date.now(), times.get(rate.key) ?? []];
+  const waitMs = (earlier.at(-rate.limit.calls) ?? 0) + rate.limit.seconds * 1000 - now;
+  if (waitMs > 0) throw usedUp(rate, waitMs);
+  earlier.push(now);
+  times.set(rate.key, earlier);
+}
+
 /** The rate limit of a connection's endpoint, if it has one. */
 export const rateOf = ({ connection: { rateLimit, name }, endpoint }: ResolvedConnection): Rate | undefined =>
   rateLimit ? { key: endpoint.id, limit: rateLimit, owner: name } : undefined;

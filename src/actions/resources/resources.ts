@@ -13,6 +13,7 @@ import { requireShortCode } from "../../runs/code.ts";
 import { ADMINS_AND_TOKENS, orgAction } from "../action.ts";
 import { inResource } from "../schemas.ts";
 import { lifecycleActions } from "./lifecycle.ts";
+import { tryAgent } from "./try-agent.ts";
 
 const inSave = inResource.extend({
   baseVersion: z
@@ -50,6 +51,7 @@ const scriptSchema = z.object({
 
 export const agents = {
   ...lifecycleActions("agent", agentSchema, agentView),
+  try: tryAgent,
   save: saveAction("agent")
     .input(inSave.extend(agentFields.shape))
     .handler(({ context: { services, principal, org }, input }) =>

@@ -9,7 +9,7 @@ import { id } from "../../platform/input.ts";
 import { time } from "../../platform/time.ts";
 import { listWritesOfRun, waitForNews } from "../../runs/follow.ts";
 import { getVisibleRun, withWaits } from "../../runs/inspect.ts";
-import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
+import { hostedEntrySchema, usageSchema, withoutOpenSteps } from "../../runs/models/transcript.ts";
 import { linkToPlan } from "../../runs/plan-link.ts";
 import { decryptRunContents, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
 import { runResultSchema, waitingForSchema } from "../../runs/result.ts";
@@ -93,6 +93,10 @@ export const get = orgAction(
       logs: z.array(z.string()).optional(),
       transcript: z.array(hostedEntrySchema).optional().describe("What a hosted agent's model said and did"),
       usage: usageSchema.optional(),
+      prepared: z
+        .array(z.object({ operation: z.string(), input: z.record(z.string(), z.unknown()) }))
+        .optional()
+        .describe("The writes that a try of an agent prepared. None was held or sent."),
     }),
   )
   .handler(async ({ context: asked, input: { runId, waitSeconds } }) => {
@@ -106,9 +110,11 @@ export const get = orgAction(
     const runner = await createRunner(services, principal, org.id);
     const writes = contents ? await listWritesOfRun(db, run, contents) : [];
     const views = await viewsOfWrites(services, runner.snapshot, principal, writes);
+    const hasEnded = run.status !== "running" && run.status !== "waiting";
     return {
       ...run,
       ...contents,
+      ...(hasEnded && contents?.transcript && { transcript: withoutOpenSteps(contents.transcript) }),
       runId,
       waitingAt: contents && (await currentStage(runner, run, contents)),
       timeline: (await listEntries(db, org.id, { runId, limit: TIMELINE_LENGTH })).items.reverse(),

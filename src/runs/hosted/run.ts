@@ -88,23 +88,36 @@ export function workUnderLease(hosted: Omit<HostedRun, keyof Supervision>, scrip
     : services.sending.track(holdLease(renew, supervised));
 }
 
-/** Starts a hosted agent. Returns its result if `wait` is set, and otherwise returns as soon as the run has begun. */
-export async function startAgent(base: Runner, name: string, input: JsonObject, wait: boolean): Promise<RunResult> {
-  const { services, snapshot } = base;
-  const agent = await admitAgent(base, name);
-  const script = snapshot.scripts.get(agent.body.script ?? "");
+/** Throws if the agent needs a model that the organization lacks, or if the input is too long for one. */
+export async function requireRunnable(
+  { services, snapshot }: Runner,
+  script: Version<"script"> | undefined,
+  input: JsonObject,
+) {
   if (needsModel(script)) await getModel(services.store.db, services.secrets, snapshot.orgId);
   if (JSON.stringify(input).length > services.limits.conversationKb * 1024)
     throw invalidField("input", `is longer than ${services.limits.conversationKb} KB. Pass ids instead`);
+}
+
+/** Returns the run's result if `wait` is set. Otherwise it answers at once, and the run goes on. */
+export async function answerStart(runId: string, ended: Promise<RunResult>, wait: boolean): Promise<RunResult> {
+  if (wait) return ended;
+  ended.catch(publicError);
+  return { runId, status: "running", output: null, writes: [], logs: [] };
+}
+
+/** Starts a hosted agent. Returns its result if `wait` is set, and otherwise returns as soon as the run has begun. */
+export async function startAgent(base: Runner, name: string, input: JsonObject, wait: boolean): Promise<RunResult> {
+  const agent = await admitAgent(base, name);
+  const script = base.snapshot.scripts.get(agent.body.script ?? "");
+  await requireRunnable(base, script, input);
 
   const starter = base.caller.actor;
   const runner = { ...base, principal: undefined, caller: { ...base.caller, actor: hostedActor(starter, name) } };
   const run = { ...(await beginRun(runner, { kind: "agent", name, version: agent.version })), name };
   const contents = { input, transcript: [], usage: noUsage(), logs: [], resume: { starter } };
   const ended = workUnderLease({ runner, run, instructions: agent.body.instructions, contents }, script);
-  if (wait) return ended;
-  ended.catch(publicError);
-  return { runId: run.id, status: "running", output: null, writes: [], logs: [] };
+  return answerStart(run.id, ended, wait);
 }
 
 /** Goes on with a hosted run that waited for writes. It keeps the instructions and the script that it began with. */

@@ -16,7 +16,14 @@ import type { RunServices } from "../services.ts";
 import { listStoredSecrets } from "./secrets.ts";
 import type { Supervision } from "./supervise.ts";
 import { inputSchemaOfTool, type ModelTool } from "./tool.ts";
-import type { ModelEntry, SavedConversation, Turn, Usage } from "./transcript.ts";
+import {
+  INTERRUPTED,
+  type ModelEntry,
+  type SavedConversation,
+  type StepOutcome,
+  type Turn,
+  type Usage,
+} from "./transcript.ts";
 
 const SHOWN_CHARACTERS = 2000;
 /**
@@ -41,6 +48,8 @@ export interface Conversation<Context> extends Supervision {
   prepareStep(snapshot: Snapshot): Promise<{ instructions: string; tools: ModelTool<Context>[] }>;
   /** Called for a new transcript entry, and again whenever it changes. `more` is the text that was just appended. */
   show(entry: ModelEntry, more?: string): void;
+  /** Says how the tool call that has just returned ended, if there is more to say than that it succeeded. */
+  outcomeOf?(result: object): StepOutcome | undefined;
   afterStep(): Promise<unknown>;
   /** Whether a tool has ended the conversation. */
   isOver?(): boolean;
@@ -125,6 +134,8 @@ async function step<Context>(conversation: Conversation<Context>) {
 /** Refusals that happen before a call reaches the gate. The gate logs its own. */
 const LOGGED_REFUSALS: ErrorCode[] = ["person_required", "forbidden"];
 
+const REFUSALS: ErrorCode[] = [...LOGGED_REFUSALS, "not_enabled", "not_offered"];
+
 /** Runs one tool call. A failure is not thrown: it becomes the result that the model reads. */
 async function runTool<Context>(
   conversation: Conversation<Context>,
@@ -142,17 +153,24 @@ async function runTool<Context>(
   };
   conversation.show(entry);
   let toolOutput: object;
+  let [hasBegun, isError] = [false, false];
   try {
     await conversation.check();
     if (conversation.isOver?.())
       throw new CountersignError("invalid_state", "The task had ended, so this call was not made.");
+    hasBegun = true;
     if (!tool)
       throw new CountersignError(
         "forbidden",
         `There is no such tool. There are ${tools.map(({ name }) => name).join(", ")}.`,
       );
     toolOutput = await tool.call(conversation.context, input);
-    Object.assign(entry, { status: "succeeded", result: truncate(JSON.stringify(toolOutput), SHOWN_CHARACTERS, "…") });
+    const { outcome = "succeeded", note } = conversation.outcomeOf?.(toolOutput) ?? {};
+    Object.assign(entry, {
+      status: outcome,
+      note,
+      result: truncate(JSON.stringify(toolOutput), SHOWN_CHARACTERS, "…"),
+    });
   } catch (thrown) {
     if (thrown instanceof Interrupted) {
       entry.status = "waiting";
@@ -160,7 +178,10 @@ async function runTool<Context>(
     }
     const { code, message } = publicError(thrown);
     toolOutput = thrown instanceof CountersignError ? thrown : { code, message };
-    Object.assign(entry, { status: "failed", result: message });
+    isError = true;
+    Object.assign(entry, { status: REFUSALS.includes(code) ? "refused" : "failed", note: message, result: message });
+    if (!hasBegun) Object.assign(entry, { status: "skipped", note: "The work had ended before this step began." });
+    else if (conversation.signal.aborted) Object.assign(entry, { status: "interrupted", note: INTERRUPTED });
     if (LOGGED_REFUSALS.includes(code)) {
       const detail = { ...logAs.detail, tool: truncate(toolName, 64, "…"), code, message };
       await services.log({ ...logAs, kind: "run", action: "tool", outcome: "refused", detail });
@@ -173,7 +194,7 @@ async function runTool<Context>(
     type: "tool-result",
     toolCallId,
     toolName,
-    output: { type: entry.status === "failed" ? "error-text" : "text", value },
+    output: { type: isError ? "error-text" : "text", value },
   };
 }
 

@@ -15,13 +15,21 @@ export const WRITE_CALLS = [WAIT_CALL, "writes.get"];
 
 const PREPARED_PREFIX = "wr_prepared_";
 
-/** Gives a test's prepared write an id, by which its code can name it as it would a real one. */
-export const withPreparedId = ({ writes }: Execution, write: PreparedWrite) => ({
-  ...write,
-  writeId: PREPARED_PREFIX + (writes.indexOf(write) + 1),
-});
+declare module "../execution.ts" {
+  interface Runner {
+    /** In a test that has several executions: the writes that all of them have prepared. */
+    prepared?: PreparedWrite[];
+  }
+}
 
-export function findPrepared({ writes }: Execution, writeId: string): PreparedWrite | undefined {
+/** Gives a test's prepared write an id, by which its code can name it as it would a real one. */
+export function withPreparedId({ prepared, writes }: Execution, write: PreparedWrite) {
+  if (prepared && !prepared.includes(write)) prepared.push(write);
+  return { ...write, writeId: PREPARED_PREFIX + ((prepared ?? writes).indexOf(write) + 1) };
+}
+
+export function findPrepared(execution: Execution, writeId: string): PreparedWrite | undefined {
+  const writes = execution.prepared ?? execution.writes;
   const write = writeId.startsWith(PREPARED_PREFIX)
     ? writes[Number(writeId.slice(PREPARED_PREFIX.length)) - 1]
     : undefined;
