@@ -4,13 +4,14 @@ import { holderOf, notOfferedError } from "../access/index.ts";
 import { actorOf } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { heldByCaller } from "../runs/holdings.ts";
-import { callOnce } from "../runs/start.ts";
+import { byToolName, findByToolName, referenceOfFullName } from "../runs/portable/names.ts";
+import { callOnce, revisionOf } from "../runs/start.ts";
 import { adminTools } from "./admin-tools.ts";
 import { withAdvice } from "./advice.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { ownTools } from "./own-tools.ts";
 import { noSuchTool, type ToolAnswer, toolAnswer } from "./tool.ts";
-import { referenceFromToolName, toMcpTool, toToolName } from "./tools.ts";
+import { toMcpTool } from "./tools.ts";
 
 /**
  * Lists the caller's tools. A tool's name does not include the organization, so operations are listed only if the
@@ -25,26 +26,23 @@ export async function listTools(session: Session): Promise<Tool[]> {
   const mayHaveScript = !snapshot || snapshot.agents.get(holderOf(actor))?.body.script;
   return [
     ...[...ownTools.values()].filter(({ forScripts }) => !forScripts || mayHaveScript).map(({ tool }) => tool),
-    ...(held.length <= services.limits.listedTools ? held.map(toMcpTool) : []),
+    ...(held.length <= services.limits.listedTools ? [...byToolName(held)].map(toMcpTool) : []),
   ];
 }
 
 async function callOperationTool(session: Session, name: string, input: JsonObject): Promise<JsonObject> {
   const { services, principal } = session;
   const chosen = await chooseOrganization(session);
-  let reference = referenceFromToolName(name);
-  if (chosen && !reference) {
-    // A shortened name ends in a hash, so it can only be found by searching what the caller holds.
-    const held = heldByCaller(await services.snapshots.current(chosen.id), { actor: actorOf(principal) });
-    reference = held.find((each) => toToolName(each.reference) === name)?.reference;
-  }
+  const snapshot = chosen && (await services.snapshots.current(chosen.id, revisionOf(principal)));
+  const held = snapshot ? heldByCaller(snapshot, { actor: actorOf(principal) }) : [];
+  const reference = findByToolName(held, name)?.reference ?? referenceOfFullName(name);
   if (!reference) throw noSuchTool();
-  if (!chosen)
+  if (!snapshot)
     throw notOfferedError(
       "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
     );
-  const { budgetAccount } = session;
-  return callOnce(services, principal, chosen.id, reference, input, { budgetAccount, advise: withAdvice });
+  const options = { budgetAccount: session.budgetAccount, revision: snapshot.revision, advise: withAdvice };
+  return callOnce(services, principal, snapshot.orgId, reference, input, options);
 }
 
 export function callTool(session: Session, name: string, input: JsonObject): Promise<ToolAnswer> {

@@ -11,7 +11,8 @@ import type { Runner } from "./execution.ts";
 import type { RunResult } from "./result.ts";
 import type { RunServices } from "./services.ts";
 
-const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
+/** The organization's revision, if it was read together with the caller's token. */
+export const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
 
 /** Builds the `Runner` for a principal's real work (not a test) in one organization. */
 export const createRunner = async (services: RunServices, principal: Principal, orgId: string): Promise<Runner> => ({
@@ -24,6 +25,8 @@ export const createRunner = async (services: RunServices, principal: Principal, 
 type AdvisedResult = RunResult & { next?: string };
 
 interface CallOptions {
+  /** The organization's revision, if this request has already read it. */
+  revision?: number;
   budgetAccount: BudgetAccount | undefined;
   /** Adds advice for a model to the result of a function's run. */
   advise?: (result: RunResult) => AdvisedResult;
@@ -36,11 +39,11 @@ export async function callOnce(
   orgId: string,
   reference: string,
   input: JsonObject,
-  { budgetAccount, advise = (result) => result }: CallOptions,
+  { budgetAccount, revision = revisionOf(principal), advise = (result) => result }: CallOptions,
 ) {
   if (!reference.startsWith(`${FUNCTIONS}.`)) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
-    return callOrThrow(services, { orgId, revision: revisionOf(principal), caller, reference, input, budgetAccount });
+    return callOrThrow(services, { orgId, revision, caller, reference, input, budgetAccount });
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);

@@ -9,20 +9,20 @@ import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { type Held, heldByCaller, heldInputSchema, waitsForPerson } from "../holdings.ts";
+import { findByToolName } from "../portable/names.ts";
 import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
+import { describeHoldings, namespacePart } from "./overview.ts";
 import { search } from "./search.ts";
 import { signaturesOf } from "./signatures.ts";
 
 export const guideInput = z.strictObject({
   organizationId: id.optional().describe("An organization's name. Leave it out if you have only one."),
-  explain: text(300).optional().describe("A namespace (api.finance) or an operation, for its manual and signatures"),
+  explain: text(300).optional().describe("A tool's name, an operation, a namespace (api.finance) or a topic"),
   search: text(200).optional().describe("What you want to do, in plain words"),
 });
 
 const SEARCH_RESULTS = 8;
-
-const namespacePart = ({ name }: Held) => name.slice(0, name.lastIndexOf("."));
 
 function operationRow(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
   const { reference, name, summary, operation, connection } = held;
@@ -37,11 +37,13 @@ function operationRow(snapshot: Snapshot, actor: Actor | undefined, held: Held) 
   };
 }
 
-/** Selects the operation or namespace that `explain` names. Throws if it names nothing held and no manual. */
+/** Selects the tool, operation or namespace that `explain` names. Throws if it names nothing held and no manual. */
 function selectByName(held: Held[], explain: string): Held[] {
   const within = (name: string) => name === explain || name.startsWith(`${explain}.`);
   const found = held.filter(({ name, reference }) => within(name) || within(reference));
   if (found.length > 0 || Object.hasOwn(MANUALS, explain)) return found;
+  const tool = findByToolName(held, explain);
+  if (tool) return [tool];
   const suggestion = didYouMean(
     explain,
     held.flatMap((each) => [each.name, namespacePart(each)]),
@@ -51,6 +53,10 @@ function selectByName(held: Held[], explain: string): Held[] {
     `You hold nothing named ${explain}.${suggestion || " Call guide with no input to see what you hold."}`,
   );
 }
+
+/** A topic's manual goes before that of a connection with the same name. */
+const manualFor = (explain: string, [first]: Held[]) =>
+  MANUALS[Object.hasOwn(MANUALS, explain) ? explain : (first?.name.split(".")[0] ?? "")];
 
 function overview(snapshot: Snapshot, actor: Actor, held: Held[], limit: number) {
   const agent = snapshot.agents.get(holderOf(actor))?.body;
@@ -66,9 +72,7 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], limit: number)
         next: "Call start_script with its input, and do each stage that it hands you.",
       },
     }),
-    namespaces: [...Map.groupBy(held, namespacePart)].map(([name, { length }]) => ({ name, operations: length })),
-    operations: held.length <= limit ? held.map((each) => operationRow(snapshot, actor, each)) : [],
-    ...(held.length > limit && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
+    ...describeHoldings(held, limit, (each) => operationRow(snapshot, actor, each)),
   };
 }
 
@@ -101,7 +105,7 @@ export async function buildGuide(
   const [only] = explain && matches.length === 1 ? matches : [];
   return {
     organization,
-    ...(explain && { manual: MANUALS[(scope[0]?.name ?? explain).split(".")[0] ?? ""] }),
+    ...(explain && { manual: manualFor(explain, scope) }),
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
     signatures: await signaturesOf(store.db, matches),
     ...(only && { inputSchema: heldInputSchema(only) }),
