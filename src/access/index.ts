@@ -30,5 +30,6 @@ export {
   withValues,
 } from "./references.ts";
 export type { RouteNote } from "./route-rule.ts";
+export { type Source, termsHeld, whySourceIsLost } from "./sources.ts";
 export { chooseOffer } from "./terms.ts";
 export { whyTokenMayNotTry } from "./tokens.ts";

@@ -10,6 +10,7 @@ import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { endRunsJob } from "../runs/ending.ts";
 import { eraseEndedRuns } from "../runs/record.ts";
+import { deleteExpiredResults, eraseResults } from "../runs/results/store.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { resumeJob } from "../runs/waiting/job.ts";
 import { deleteOldSamples } from "../shapes/samples.ts";
@@ -27,6 +28,7 @@ const tidyJob = (services: Services): Job => ({
     await deleteOldAttempts(db);
     await deleteOldSessions(db);
     await deleteExpiredFiles(db);
+    await deleteExpiredResults(db);
     await deleteOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
     await tidyTriggers(services);
@@ -43,6 +45,9 @@ export const backgroundJobs = (services: Services): Job[] => [
   retestJob(services),
   tidyJob(services),
   indexJob(services.store.db, services.stopping.signal),
-  eraseJob(services.store, eraseEndedRuns),
+  eraseJob(services.store, async (tx, runIds, writeIds) => {
+    await eraseEndedRuns(tx, runIds);
+    await eraseResults(tx, runIds, writeIds);
+  }),
   ...logJobs(services),
 ];

@@ -2,7 +2,7 @@
 // and the chain of functions that led to it.
 
 import { archivedError, notEnabledError, notOfferedError } from "../access/index.ts";
-import { FUNCTIONS, type Grant } from "../catalog/grants.ts";
+import { FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
 import { type Admitted, admitFunction } from "../gate/index.ts";
@@ -17,6 +17,8 @@ import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
 import { callOperation, type GetCaller, logContent } from "./operation-call.ts";
+import { answerResultCall, RESULT_CALL } from "./results/get.ts";
+import { sourceOfCall } from "./results/provenance.ts";
 import { stopAtAbsentOutput } from "./stop-at-break.ts";
 import { answerWriteCall, WRITE_CALLS } from "./waiting/outcomes.ts";
 
@@ -63,6 +65,8 @@ export async function runAdmittedFunction(
 ) {
   const { functions } = admitted.caller;
   execution.history.functions.set(site.id, { version: admitted.version.version, functions });
+  const outerCaller = { ...admitted.caller, functions: functions?.slice(0, -1) };
+  execution.history.addSource(sourceOfCall(execution, outerCaller, functionGrant(admitted.version.name)));
   try {
     const getCaller = async () => ({ ...(await getOuterCaller()), functions });
     const output = await runFunction(execution, admitted.version, getCaller, admitted.input, site);
@@ -145,6 +149,7 @@ function answerCalls(execution: Execution, getCaller: GetCaller, resolveName: Re
   return async (calledName, rawInput, site) => {
     const fullInput = requireInputObject(rawInput);
     if (WRITE_CALLS.includes(calledName)) return answerWriteCall(execution, calledName, fullInput, site);
+    if (calledName === RESULT_CALL) return answerResultCall(execution, getCaller, fullInput, site);
     if (DIRECTORY_NAMES.includes(calledName))
       return answerDirectoryCall(execution, execution.snapshot.orgId, calledName, fullInput);
     const parts = calledName.split(".");

@@ -15,6 +15,7 @@ import { exceededError, timeError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox, type Site } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/index.ts";
 import { createQueues, type Queue } from "./queues.ts";
+import type { Provenance } from "./results/provenance.ts";
 import { createRunLog } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 import { createHistory, type History, type JournalPart } from "./waiting/history.ts";
@@ -57,7 +58,11 @@ export interface Suspension {
   part: JournalPart;
 }
 
-export type ExecutionResult<Output = unknown> = { writes: Execution["writes"]; logs: string[] } & (
+export type ExecutionResult<Output = unknown> = {
+  writes: Execution["writes"];
+  logs: string[];
+  provenance?: Provenance | undefined;
+} & (
   | { output: Output; error?: undefined; suspension?: undefined }
   | { output?: undefined; error: CountersignError; suspension?: undefined }
   | { output?: undefined; error?: undefined; suspension: Suspension }
@@ -189,7 +194,8 @@ export async function executeAndRecord<Output, Result>(
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];
-  return log.end(() => recorder.end({ ...(stopError ? { error: stopError } : result), writes, logs: sandbox.logs }));
+  const left = { writes, logs: sandbox.logs, provenance: history.provenance() };
+  return log.end(() => recorder.end({ ...(stopError ? { error: stopError } : result), ...left }));
 }
 
 /** Throws `limit_exceeded` if the value's JSON is over the limit on a run's output. `label` names it in the message. */

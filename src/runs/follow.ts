@@ -42,7 +42,7 @@ export async function withRunStatus<Each extends { runId: string | null }>(db: D
 export async function currentResult(runner: Runner, run: RunWithWaits): Promise<RunResult> {
   const { services, snapshot } = runner;
   const contents = decryptRunContents(services, run);
-  const { output = null, logs = [], usage } = contents;
+  const { output = null, logs = [], usage, provenance } = contents;
   const stored = await listWritesOfRun(services.store.db, run, contents);
   const writes = stored.map((write) => receiptOf(write, snapshot, services));
   // A cancellation may be recorded before the run's node has stored its error, or without one.
@@ -57,6 +57,7 @@ export async function currentResult(runner: Runner, run: RunWithWaits): Promise<
     writes,
     ...linkToPlan(run.id, writes),
     logs,
+    provenance,
     ...(usage && { usage }),
     ...(stage && { stage }),
   };

@@ -6,6 +6,7 @@ import { derivedId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Site } from "../sandbox/sandbox.ts";
 import type { Execution } from "./execution.ts";
+import { sourceOfCall } from "./results/provenance.ts";
 import { stopAtBreak } from "./stop-at-break.ts";
 import { resolveReferences, withPreparedId } from "./waiting/outcomes.ts";
 
@@ -52,7 +53,8 @@ export function callOperation(
 ) {
   const { services, snapshot, runId, history, log } = execution;
   const [connection = "", operation = ""] = reference.split(".");
-  const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
+  const grant = { connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation };
+  const key = grantKey(grant);
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
   return execution.enqueue(queue, site, async () => {
     const currentCaller = await getCaller();
@@ -66,6 +68,8 @@ export function callOperation(
     // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
     // "failed", so it does not count as a refused write.
     if (queue === "write" && outcome.status === "refused") history.refusedWrite ??= reference;
+    if (outcome.status === "repeated" && outcome.result.operationId) history.repeatedWrites.add(outcome.writeId);
+    if (outcome.status !== "refused") history.addSource(sourceOfCall(execution, currentCaller, grant));
     if ("error" in outcome) throw outcome.error;
     const { result } = outcome;
     if (result.status === "succeeded") {

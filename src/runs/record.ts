@@ -12,6 +12,7 @@ import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/index.ts";
 import type { HostedEntry, Usage } from "./models/transcript.ts";
+import type { Provenance } from "./results/provenance.ts";
 import type { RunServices } from "./services.ts";
 import type { ResumeState } from "./waiting/state.ts";
 
@@ -60,6 +61,7 @@ export interface RunContents {
   logs?: string[] | undefined;
   /** The writes that the run's calls returned, but which belong to another run. */
   otherWrites?: string[] | undefined;
+  provenance?: Provenance | undefined;
   /** Only a hosted agent's run has a transcript and usage. */
   transcript?: HostedEntry[] | undefined;
   usage?: Usage | undefined;

@@ -24,6 +24,7 @@ import {
   statusChange,
   storeRun,
 } from "./record.ts";
+import { joinProvenance, type Provenance } from "./results/provenance.ts";
 import { runLogEntry } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 import { deleteJournals } from "./waiting/journal.ts";
@@ -67,7 +68,14 @@ export const runResultSchema = z.object({
     .optional()
     .describe("The model's stage at which a script waits"),
 });
-export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error?: ErrorBody };
+
+/** The fields that the schema lacks are for building a model's answer, and the HTTP API leaves them out. */
+export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & {
+  error?: ErrorBody;
+  provenance?: Provenance | undefined;
+  /** The values that bindings have put into the stage's instructions. */
+  stage?: { inserted?: unknown[] } | undefined;
+};
 
 type RunResource = Pick<Run, "kind" | "name" | "version">;
 
@@ -94,12 +102,11 @@ export async function beginRun(runner: Runner, resource: RunResource): Promise<R
 
 export function resultOf(
   runId: string,
-  { output = null, error, suspension, writes, logs }: ExecutionResult,
+  { output = null, error, suspension, writes, logs, provenance }: ExecutionResult,
 ): RunResult {
-  const plan = linkToPlan(runId, writes);
-  if (suspension)
-    return { runId, status: "waiting", waitingFor: { writes: suspension.writeIds }, output, writes, ...plan, logs };
-  return { runId, status: finalStatus(error), output, ...(error && { error: error.toJSON() }), writes, ...plan, logs };
+  const rest = { writes, ...linkToPlan(runId, writes), logs, provenance };
+  if (suspension) return { runId, status: "waiting", waitingFor: { writes: suspension.writeIds }, output, ...rest };
+  return { runId, status: finalStatus(error), output, ...(error && { error: error.toJSON() }), ...rest };
 }
 
 /** The log gets only the error's code, because code can put a system's data into the message. */
@@ -109,12 +116,13 @@ function endOf(
   ended: ExecutionResult,
   { resume: _, ...contents }: RunContents,
 ) {
-  const result = resultOf(run.id, ended);
+  const provenance = joinProvenance(contents.provenance, ended.provenance);
+  const result = resultOf(run.id, { ...ended, provenance });
   const { status, output, error } = result;
   const action = runner.caller.purpose === "test" ? "test" : "run";
   return {
     result,
-    contents: { ...contents, output, error, logs: [...(contents.logs ?? []), ...ended.logs] },
+    contents: { ...contents, output, error, provenance, logs: [...(contents.logs ?? []), ...ended.logs] },
     entry: runLogEntry(runner, run, action, status, { code: error?.code, ...contents.usage }),
   };
 }
@@ -145,12 +153,14 @@ export async function leaveRun(runner: Runner, run: RunRef, ended: ExecutionResu
   const { logs = [] } = contents;
   if (ended.suspension) {
     const resume = { ...contents.resume, principal, earlierLogs: logs.length, resumes: run.resumes };
+    const provenance = joinProvenance(contents.provenance, ended.provenance);
     const waits = await suspendRun(runner, run, ended.suspension, {
       ...contents,
+      provenance,
       resume,
       logs: [...logs, ...ended.logs],
     });
-    return waits ? resultOf(run.id, ended) : loseRun(runner, run, ended, contents);
+    return waits ? resultOf(run.id, { ...ended, provenance }) : loseRun(runner, run, ended, contents);
   }
   const end = endOf(runner, run, ended, contents);
   const change = statusChange(services, run.id, end.result.status, null, end.contents);

@@ -13,6 +13,7 @@ import { holdLease, type Supervision, supervise } from "../models/supervise.ts";
 import { noUsage } from "../models/transcript.ts";
 import type { Run, RunContents } from "../record.ts";
 import { beginRun, leaveRun, listRunReceipts, type RunResult } from "../result.ts";
+import { joinProvenance } from "../results/provenance.ts";
 import { runLogEntry } from "../run-log.ts";
 import { loadScript } from "../scripts/run.ts";
 import { advance } from "../scripts/stages.ts";
@@ -35,9 +36,10 @@ async function runScript(hosted: HostedRun, script: Version<"script">): Promise<
     // A conversation that was saved has its task already.
     let task = "";
     if (!resume.conversation) {
-      const { output: reached } = await executeCancellable(hosted, (execution) =>
+      const { output: reached, provenance } = await executeCancellable(hosted, (execution) =>
         advance({ ...execution, script }, progress, position.from),
       );
+      contents.provenance = joinProvenance(contents.provenance, provenance);
       if ("output" in reached) return reached.output;
       await dropJournal(hosted);
       position.from = stages.indexOf(reached.waitsAt);

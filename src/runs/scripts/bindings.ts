@@ -37,12 +37,20 @@ export function bind(template: unknown, scope: JsonObject): unknown {
   return onlyBinding === undefined ? bindText(template, scope) : lookUp(onlyBinding, scope);
 }
 
+/** A value as a binding writes it into text. */
+export const textOfValue = (value: unknown): string =>
+  typeof value === "string" || isNumber(value) ? String(value) : (JSON.stringify(value) ?? "");
+
+/** The values that `bindText` puts into the text. */
+export const boundValues = (template: string, scope: JsonObject): unknown[] =>
+  Array.from(template.matchAll(BINDING), ([, expression = ""]) => lookUp(expression, scope));
+
 /** Replaces the bindings in text. An optional binding that finds nothing, or finds null, becomes empty text. */
 export const bindText = (template: string, scope: JsonObject): string =>
   template.replace(BINDING, (_whole, expression: string) => {
     const value = lookUp(expression, scope);
     if (value === null && parseBinding(expression).optional) return "";
-    return typeof value === "string" || isNumber(value) ? String(value) : (JSON.stringify(value) ?? "");
+    return textOfValue(value);
   });
 
 /** Evaluates a stage's `when`. False, null, 0, empty text, an empty list and a missing value count as false. */

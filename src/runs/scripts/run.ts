@@ -19,8 +19,9 @@ import {
   releaseRun,
   resultOf,
 } from "../result.ts";
+import { joinProvenance } from "../results/provenance.ts";
 import { runLogEntry } from "../run-log.ts";
-import { bindText } from "./bindings.ts";
+import { bindText, boundValues } from "./bindings.ts";
 import { advance, currentOutput, type Progress } from "./stages.ts";
 import { heldScriptOrRefusal, requireWaitingRun } from "./waiting.ts";
 
@@ -41,16 +42,17 @@ export async function loadScript({ services: { store }, snapshot }: Runner, name
 
 async function stageView(
   { snapshot, services }: Runner,
-  { script }: Pick<Progress, "script">,
+  { script, input, outputs }: Pick<Progress, "script" | "input" | "outputs">,
   stage: Stage,
-  instructions: string,
 ): Promise<RunResult["stage"]> {
   const held = resolveGrants(snapshot, stage.grants);
+  const [template, scope] = [stage.instructions ?? "", { ...outputs, input }];
   return {
     name: stage.name,
     number: script.body.stages.indexOf(stage) + 1,
     of: script.body.stages.length,
-    instructions,
+    instructions: bindText(template, scope),
+    inserted: boundValues(template, scope),
     resources: held.map(({ reference }) => reference),
     signatures: await signaturesOf(services.store.db, held.slice(0, services.limits.listedTools)),
     next: "Do this stage with `run`, passing this runId so that you hold its resources. Then call finish_stage.",
@@ -58,13 +60,13 @@ async function stageView(
 }
 
 /** Shows the model's stage at which a script waits, as on reaching it, unless its caller no longer holds the script. */
-export async function currentStage(runner: Runner, run: Run, { input, outputs }: RunContents) {
+export async function currentStage(runner: Runner, run: Run, { input = {}, outputs = {} }: RunContents) {
   if (run.status !== "waiting" || run.stage === null || run.name === null) return undefined;
   if (heldScriptOrRefusal(runner.snapshot, { actor: run.actor, purpose: run.purpose }, run.name).refusal)
     return undefined;
   const script = await loadScript(runner, run.name, run.version);
   const stage = script.body.stages.find(({ name }) => name === run.stage);
-  return stage && stageView(runner, { script }, stage, bindText(stage.instructions ?? "", { ...outputs, input }));
+  return stage && stageView(runner, { script, input, outputs }, stage);
 }
 
 /** Runs the stages from the index `from`, until the script ends, or must wait for a write or at a model's stage. */
@@ -72,7 +74,7 @@ async function runFrom(
   runner: Runner,
   progress: Progress,
   from: number,
-  earlierLogs: string[] = [],
+  earlier: Pick<RunContents, "logs" | "provenance"> = {},
   options?: ExecutionOptions,
 ): Promise<RunResult> {
   const { services } = runner;
@@ -85,7 +87,8 @@ async function runFrom(
   );
   const ended = { ...stopped, writes: supplied || from === 0 ? stopped.writes : await listRunReceipts(runner, run.id) };
   const { output: reached, writes, logs } = ended;
-  const contents = { input, outputs, logs: earlierLogs };
+  const provenance = joinProvenance(earlier.provenance, ended.provenance);
+  const contents = { input, outputs, logs: earlier.logs ?? [], provenance };
   if (!reached) {
     const resume = { script: { name: script.name, version: script.version, from } };
     return leaveRun(runner, run, ended, { ...contents, resume });
@@ -94,18 +97,18 @@ async function runFrom(
 
   const atStage = statusChange(services, run.id, "waiting", reached.waitsAt.name, {
     ...contents,
-    logs: [...earlierLogs, ...logs],
+    logs: [...contents.logs, ...logs],
   });
   if (!(await releaseRun(services, run, atStage))) return loseRun(runner, run, ended, contents);
-  const stage = await stageView(runner, progress, reached.waitsAt, reached.instructions);
-  return { ...resultOf(run.id, { logs, writes, output: null }), status: "waiting", stage };
+  const stage = await stageView(runner, progress, reached.waitsAt);
+  return { ...resultOf(run.id, { logs, writes, provenance, output: null }), status: "waiting", stage };
 }
 
 /** Goes on with a script that waited for a write. */
 export async function resumeScript(runner: Runner, run: Run, contents: RunContents, options: ExecutionOptions) {
-  const { input = {}, outputs = {}, logs, resume } = contents;
+  const { input = {}, outputs = {}, resume } = contents;
   const script = await loadScript(runner, run.name ?? "", run.version);
-  return runFrom(runner, { run, script, input, outputs }, resume?.script?.from ?? 0, logs, options);
+  return runFrom(runner, { run, script, input, outputs }, resume?.script?.from ?? 0, contents, options);
 }
 
 async function beginScript(runner: Runner, script: Version<"script">, input: JsonObject, supplied?: JsonObject) {
@@ -147,7 +150,8 @@ export async function finishStage(
     throw new CountersignError("invalid_state", `The stage ${stage.name} was finished already.`);
 
   await services.log(runLogEntry(runner, run, "stage", "finished", { stage: stage.name }));
-  const { input = {}, outputs: stored = {}, logs } = decryptRunContents(services, run);
+  const contents = decryptRunContents(services, run);
+  const { input = {}, outputs: stored = {} } = contents;
   const [{ stages }, receipts] = [script.body, await listRunReceipts(runner, run.id)];
   const outputs = mapValues(stored, (each, name) =>
     currentOutput(
@@ -157,5 +161,5 @@ export async function finishStage(
     ),
   );
   const next = stages.findIndex(({ name }) => name === stage.name) + 1;
-  return runFrom(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
+  return runFrom(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, contents);
 }

@@ -9,6 +9,7 @@ import { WAIT_CALL } from "../../sandbox/protocol.ts";
 import type { Site } from "../../sandbox/sandbox.ts";
 import { getWrite, hasEnded, type Receipt, receiptOf } from "../../writes/index.ts";
 import type { Execution } from "../execution.ts";
+import { sourceOfWrite } from "../results/provenance.ts";
 import { standInForWrite } from "../stand-ins-for-writes.ts";
 
 export const WRITE_CALLS = [WAIT_CALL, "writes.get"];
@@ -46,7 +47,10 @@ export function loadReceipt(execution: Execution, writeId: string, site: Site): 
     const isActive = await hasActiveToken(services.store.db, caller.actor);
     const refusal = isActive ? whyCallerIsBarred(snapshot, caller) : tokenEndedError();
     if (refusal) throw refusal;
-    return receiptOf(await getWrite(services.store.db, scopeOf(execution), writeId), snapshot, services);
+    const write = await getWrite(services.store.db, scopeOf(execution), writeId);
+    // A write that this execution made is among its sources already.
+    if (!execution.history.writeIds.has(writeId)) execution.history.addSource(sourceOfWrite(write));
+    return receiptOf(write, snapshot, services);
   });
 }
 

@@ -34,11 +34,11 @@ const dueForErasing = (db: Db, orgId: string, days: number) =>
 /** An answer joins its operation's recent responses just after its write has ended. */
 const SAMPLED_WITHIN_MS = 1000;
 
-/** Erases the code and results of those of these runs that have ended. */
-type EraseRuns = (tx: Db, runIds: string[]) => Promise<unknown>;
+/** Erases what repeats the contents of erased writes: their runs' code and output, and the results kept for a model. */
+type EraseCopies = (tx: Db, runIds: string[], writeIds: string[]) => Promise<unknown>;
 
 /** Call this while holding the organization's lock. Returns the number of writes erased. */
-async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<number> {
+async function eraseBatch(tx: Db, orgId: string, eraseCopies: EraseCopies): Promise<number> {
   // An Admin may have changed the setting since the last batch.
   const { name, eraseWritesAfterDays: days } = await getOrganization(tx, orgId);
   if (days === null) return 0;
@@ -49,14 +49,12 @@ async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<
     .returning(["id", "runId", "target", "updatedAt"])
     .execute();
   if (erased.length === 0) return 0;
-  await deleteLargeContents(
-    tx,
-    erased.map(({ id }) => id),
-  );
-  // A run's code and result repeat what its writes held.
-  await eraseRuns(
+  const writeIds = erased.map(({ id }) => id);
+  await deleteLargeContents(tx, writeIds);
+  await eraseCopies(
     tx,
     erased.flatMap(({ runId }) => runId ?? []),
+    writeIds,
   );
   const lastErased = new Map(
     erased
@@ -69,14 +67,14 @@ async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<
   return erased.length;
 }
 
-export const eraseJob = (store: Store, eraseRuns: EraseRuns): Job => ({
+export const eraseJob = (store: Store, eraseCopies: EraseCopies): Job => ({
   name: ERASE_JOB,
   everyMinutes: 1,
   async run() {
     const erasing = store.db.selectFrom("organizations").select("id").where("eraseWritesAfterDays", "is not", null);
     for (const { id } of await erasing.execute()) {
       while (
-        (await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, id, eraseRuns))) ===
+        (await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, id, eraseCopies))) ===
         WRITES_AT_ONCE
       )
         await setImmediate();

@@ -18,6 +18,7 @@ import { waitingRuns } from "./0015-waiting-runs.ts";
 import { references } from "./0016-references.ts";
 import { triggers } from "./0017-triggers.ts";
 import { writeLineage } from "./0018-write-lineage.ts";
+import { results } from "./0019-results.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -39,4 +40,5 @@ export const migrations: Record<string, Migration> = {
   "0016-references": references,
   "0018-write-lineage": writeLineage,
   "0017-triggers": triggers,
+  "0019-results": results,
 };

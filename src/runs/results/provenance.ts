@@ -1,0 +1,42 @@
+// Notes what went into a run's answer. It is stored with the run, because a model may ask for that answer days later.
+import { type Caller, type Source, termsHeld } from "../../access/index.ts";
+import type { Grant } from "../../catalog/grants.ts";
+import type { Snapshot } from "../../catalog/snapshot.ts";
+
+export interface Provenance {
+  sources: Source[];
+  /** The earlier writes that calls returned because they repeated an idempotency key. */
+  repeatedWrites: string[];
+}
+
+export const sourceKey = ({ connectionId, operation, stage, functions, terms }: Source): string =>
+  JSON.stringify([connectionId, operation, stage, functions, terms]);
+
+/** Joins the provenance of a run's executions. A run that an earlier release stored has none. */
+export function joinProvenance(...all: (Provenance | undefined)[]): Provenance {
+  const sources = new Map(all.flatMap((each) => each?.sources ?? []).map((source) => [sourceKey(source), source]));
+  const repeatedWrites = new Set(all.flatMap((each) => each?.repeatedWrites ?? []));
+  return { sources: [...sources.values()], repeatedWrites: [...repeatedWrites] };
+}
+
+/** The source of a call that is being made. What a script's own stages get stays the caller's after those stages. */
+export const sourceOfCall = (
+  { snapshot, script }: { snapshot: Snapshot; script?: unknown },
+  caller: Caller,
+  { connectionId, operation }: Grant,
+): Source => ({
+  connectionId,
+  operation,
+  stage: script ? caller.stage : undefined,
+  functions: caller.functions?.length ? caller.functions : undefined,
+  terms: termsHeld(snapshot, caller, { connectionId, operation }),
+});
+
+/** The source of a write's output, which may arrive long after the stage that made the write. */
+export const sourceOfWrite = (write: { connectionId: string; operationName: string; caller: Caller }): Source => ({
+  connectionId: write.connectionId,
+  operation: write.operationName,
+  stage: write.caller.stage,
+  functions: write.caller.functions,
+  terms: [write.caller.terms ?? ""],
+});
