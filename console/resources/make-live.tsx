@@ -9,11 +9,13 @@ import { isSame } from "../ui/edit.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { hasUnsavedEdits } from "../ui/unsaved.tsx";
+import { Disclosure } from "../ui/values.tsx";
 import { CancelledWrites, HolderChange, LimitChanges, WouldBreak } from "./activation-effects.tsx";
 import { ReferenceLink, type VersionId } from "./areas.tsx";
 import { TestResults } from "./tests/results.tsx";
 import { RunTests, useTests } from "./tests/run-tests.tsx";
 import { VersionDifference } from "./version-difference.tsx";
+import { LimitWarnings, TermsList } from "./version-terms.tsx";
 
 function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
@@ -33,7 +35,18 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   }
   return (
     <Loaded query={effects}>
-      {({ liveVersion, changes, limits, triggers, cancels, wouldBreak, setsAsideDraft, toRun }) => (
+      {({
+        liveVersion,
+        changes,
+        limits,
+        terms,
+        limitWarnings,
+        triggers,
+        cancels,
+        wouldBreak,
+        setsAsideDraft,
+        toRun,
+      }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
@@ -48,6 +61,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
           )}
           <WouldBreak wouldBreak={wouldBreak} />
           <LimitChanges limits={limits} />
+          <LimitWarnings limitWarnings={limitWarnings} />
           <CancelledWrites {...cancels} />
           {changes.length + limits.length + cancels.count + wouldBreak.length === 0 && (
             <p>Nobody gains or loses an operation. No limit changes, and no waiting write is cancelled.</p>
@@ -55,6 +69,11 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
           {changes.map((change) => (
             <HolderChange key={change.holder} {...change} />
           ))}
+          {terms.length > 0 && (
+            <Disclosure title="All its terms">
+              <TermsList terms={terms} />
+            </Disclosure>
+          )}
           {area === "agents" && <TriggerEffects agent={name} changes={triggers} />}
           {setsAsideDraft !== null && (
             <p>

@@ -72,6 +72,13 @@ const fixedLimits = (value: unknown, path: string): Limit[] =>
       ])
     : [oneOf(path, [value], `is fixed at ${show(value)}`)];
 
+function keywordInWords(keyword: string, value: unknown): string {
+  if (keyword === "type") return `is of the type ${[value].flat().join(" or ")}`;
+  if (keyword === "multipleOf") return `is a multiple of ${value}`;
+  if (keyword === "additionalProperties" && value === false) return "has no fields but those that the terms list";
+  return `meets ${show({ [keyword]: value })}`;
+}
+
 function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
   const subject = path || "the input";
   const bound = Object.hasOwn(BOUNDS, keyword) ? BOUNDS[keyword] : undefined;
@@ -96,7 +103,7 @@ function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
     case "pattern":
       return [other(`${path} pattern`, `${subject} matches ${value}`, value)];
     default:
-      return [other(`${path} ${keyword}`, `${subject} meets ${show({ [keyword]: value })}`, value)];
+      return [other(`${path} ${keyword}`, `${subject} ${keywordInWords(keyword, value)}`, value)];
   }
 }
 
@@ -162,6 +169,9 @@ export function compareTerms(before: Terms, after: Terms): LimitChange[] {
   };
   return changes.filter((each) => !goesWithAnother(each)).map(({ topic: _topic, ...change }) => change);
 }
+
+/** Describes each limit of a grant's terms, such as `body.amount is at most 500`. */
+export const termsInWords = (terms: Terms): string[] => compareTerms({}, terms).flatMap(({ after }) => after ?? []);
 
 /**
  * Returns true if the change may allow a call that was refused. A change that cannot be ranked counts as allowing more.

@@ -18,7 +18,13 @@ import {
   type WriteServices,
   waitingWrites,
 } from "../writes/index.ts";
-import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
+import {
+  describedTermsSchema,
+  describeTerms,
+  limitChangeSchema,
+  limitChanges,
+  limitWarnings,
+} from "./limit-changes.ts";
 import { gainsAndLosses, holderChangeSchema, holderChanges } from "./view.ts";
 
 const LISTED_WRITES = 50;
@@ -32,6 +38,8 @@ export const activationSchema = z.object({
   liveVersion: z.number().nullable().describe("The live version that would be replaced"),
   changes: z.array(holderChangeSchema),
   limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
+  terms: z.array(describedTermsSchema).describe("All the version's terms, in words"),
+  limitWarnings: z.array(z.string()).describe("Terms that are faulty or can be bypassed"),
   triggers: z.array(triggerChangeSchema).describe("Each trigger that would be added, changed or removed"),
   cancels: z
     .object({ count: z.number(), writes: z.array(cancelledSchema).describe(`The oldest ${LISTED_WRITES}`) })
@@ -73,6 +81,8 @@ export async function previewActivation(
     liveVersion: resource.liveVersion,
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
+    terms: describeTerms(snapshot, version),
+    limitWarnings: limitWarnings(snapshot, version),
     triggers: await triggerChanges(services, snapshot, version),
     cancels: await previewCancellations(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),

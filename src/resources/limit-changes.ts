@@ -1,7 +1,7 @@
 // Works out which limits a version would lift, loosen, tighten or add, and where an agent can bypass its own terms. A
 // call needs only one grant that allows it, so every route by which a holder reaches an operation counts.
 import { z } from "zod";
-import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../catalog/compare-terms.ts";
+import { allowsMore, compareTerms, DIRECTIONS, type LimitChange, termsInWords } from "../catalog/compare-terms.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { agentsUsing, heldBy, reachableGrants } from "../catalog/holders.ts";
 import { allLive, liveByName, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
@@ -15,6 +15,23 @@ export const limitChangeSchema = z.object({
   message: z.string(),
 });
 type DescribedChange = z.infer<typeof limitChangeSchema>;
+
+export const describedTermsSchema = z.object({
+  resource: z.string(),
+  stage: z.string().optional(),
+  limits: z.array(z.string()),
+});
+
+/** Describes the terms of each of a version's own grants that has any. */
+export function describeTerms(snapshot: Snapshot, { body }: Version): z.infer<typeof describedTermsSchema>[] {
+  const holders: { name?: string; grants: Grant[] }[] =
+    body.kind === "script" ? body.stages : [{ grants: body.grants }];
+  return holders
+    .flatMap(({ name: stage, grants }) =>
+      grants.map((grant) => ({ resource: referenceOf(snapshot, grant), stage, limits: termsInWords(grant) })),
+    )
+    .filter(({ limits }) => limits.length > 0);
+}
 
 /** One way in which a holder reaches a resource. */
 interface Route {
