@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { api, client } from "../api.ts";
 import { Markdown } from "../models/markdown.tsx";
 import { Step } from "../models/step.tsx";
+import { StepTally } from "../models/step-tally.tsx";
 import { WithModel } from "../models/with-model.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Button, Spinner } from "../ui/button.tsx";
@@ -37,6 +38,14 @@ function Entry({ of, tell }: { of: ChatEntry; tell: ((text: string) => void) | u
       )}
     </div>
   );
+}
+
+/** If the entry at `index` is the model's last text in an answer, returns that answer's steps. */
+function stepsConcludedAt(entries: ChatEntry[], index: number) {
+  const next = entries[index + 1]?.kind;
+  if (entries[index]?.kind !== "text" || next === "text" || next === "step") return [];
+  const before = entries.slice(0, index);
+  return before.slice(before.findLastIndex(({ kind }) => kind === "person")).filter((entry) => entry.kind === "step");
 }
 
 function Conversation({ connection }: ChatProps) {
@@ -73,7 +82,10 @@ function Conversation({ connection }: ChatProps) {
               )}
               {entries.map((entry, index) => (
                 // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and keep their order
-                <Entry key={index} of={entry} tell={index > lastTurn && !busy ? send.mutate : undefined} />
+                <Fragment key={index}>
+                  <Entry of={entry} tell={index > lastTurn && !busy ? send.mutate : undefined} />
+                  {(index < lastTurn || !busy) && <StepTally steps={stepsConcludedAt(entries, index)} />}
+                </Fragment>
               ))}
               {busy && (
                 <p className="flex items-center gap-2 text-muted">

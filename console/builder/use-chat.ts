@@ -40,7 +40,7 @@ export function useChat(connection: string | undefined) {
         queries.setQueryData(queryKey, entries);
         const last = entries.at(-1);
         if (last?.kind === "person") for (const origin of last.origins) pastedCredentials.set(origin, text);
-        if ("entry" in event && last?.kind === "step" && last.status === "succeeded") void queries.invalidateQueries();
+        if ("entry" in event && last?.kind === "step" && last.status !== "running") void queries.invalidateQueries();
       }
       try {
         const whole = await postWithProgress<Conversation, Event>(

@@ -8,7 +8,7 @@ import { problemWithAmount } from "../ui/number-text.ts";
 import { Disclosure } from "../ui/values.tsx";
 import { FileField } from "./file-field.tsx";
 import { JsonField } from "./json-field.tsx";
-import { type FormSchema, toFormSchema } from "./schema.ts";
+import { type FormSchema, hasFields, toFormSchema } from "./schema.ts";
 
 const MAX_OPTIONAL_SHOWN = 4;
 
@@ -76,11 +76,14 @@ export function ObjectFields({
   const names = Object.keys(schema.properties);
   const comesFirst = (name: string) => schema.required.includes(name) || name === "body";
   const optional = names.filter((name) => !comesFirst(name));
+  const [startsOpen] = useState(() => optional.some((name) => object[name] !== undefined));
   return (
     <>
       {names.filter(comesFirst).map(field)}
       {!whole && optional.length > MAX_OPTIONAL_SHOWN ? (
-        <Disclosure title={`${optional.length} optional fields`}>{optional.map(field)}</Disclosure>
+        <Disclosure title={`${optional.length} optional fields`} open={startsOpen}>
+          {optional.map(field)}
+        </Disclosure>
       ) : (
         optional.map(field)
       )}
@@ -127,9 +130,6 @@ function ListFields({ name, schema, defs, value, onChange }: Editing & { name: s
     </>
   );
 }
-
-const hasFields = ({ type, properties }: FormSchema) =>
-  type === "array" || (type === "object" && Object.keys(properties).length > 0);
 
 /**
  * Returns a form's starting value, in which the required lists and objects are present but empty. `depth` stops the

@@ -60,3 +60,7 @@ export function toFormSchema(schema: unknown, defs: JsonObject): FormSchema {
     items: first("items"),
   };
 }
+
+/** Whether a form shows the value as a group of fields. */
+export const hasFields = ({ type, properties }: FormSchema) =>
+  type === "array" || (type === "object" && Object.keys(properties).length > 0);

@@ -11,6 +11,7 @@ import {
   X,
 } from "lucide-react";
 import type { Outputs } from "../api.ts";
+import { RunLink } from "../runs/run-link.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { CodeBlock } from "../ui/values.tsx";
 
@@ -35,7 +36,7 @@ export const STEP_LOOKS: Record<StepEntry["status"], { word: string; Mark?: Luci
 };
 
 /** Shows one tool call by a model, and how it ended. It expands to show the input and the result. */
-export function Step({ of: { title, status, input, result, ...step } }: { of: StepEntry }) {
+export function Step({ of: { title, status, input, result, runId, ...step } }: { of: StepEntry }) {
   const { word, Mark, colour = "" } = STEP_LOOKS[status];
   const note = step.note ?? (status === "failed" ? result : undefined);
   return (
@@ -56,6 +57,7 @@ export function Step({ of: { title, status, input, result, ...step } }: { of: St
         </span>
       </summary>
       <div className="mt-1 space-y-1 pl-6 text-xs text-ink">
+        {runId && <RunLink runId={runId}>Open the test run</RunLink>}
         <CodeBlock text={JSON.stringify(input ?? {}, null, 2)} />
         {result && result !== note && <CodeBlock text={result} />}
       </div>

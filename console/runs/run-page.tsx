@@ -39,6 +39,19 @@ function Writes({ title, writes }: { title: string; writes: Write[] }) {
   );
 }
 
+function PreparedWrites({ writes }: { writes: NonNullable<Outputs["runs"]["get"]["prepared"]> }) {
+  return (
+    <Section title="Prepared writes" about="This was a test, so none of these was held or sent.">
+      {writes.map(({ operation, input }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: prepared writes have no ids, and keep their order
+        <Disclosure key={index} title={operation} open={index === 0}>
+          <ValuesTable of={input} />
+        </Disclosure>
+      ))}
+    </Section>
+  );
+}
+
 function Result({ run }: { run: Outputs["runs"]["get"] }) {
   const { status, errorCode, error, code, input, outputs, logs } = run;
   const sections = Object.entries({ Input: input, "Outputs of its stages": outputs }).filter(
@@ -90,6 +103,7 @@ export function RunSections({ run, link }: { run: Outputs["runs"]["get"]; link: 
         <Timeline run={run} />
       </Section>
       {others.length > 0 && <Writes title={waited.length > 0 ? "Other writes" : "Writes"} writes={others} />}
+      {run.prepared && run.prepared.length > 0 && <PreparedWrites writes={run.prepared} />}
       <Result run={run} />
     </>
   );

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { api, type Outputs } from "../api.ts";
 import { Markdown } from "../models/markdown.tsx";
 import { Step } from "../models/step.tsx";
+import { StepTally } from "../models/step-tally.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Button, Spinner } from "../ui/button.tsx";
 import { Section } from "../ui/layout.tsx";
@@ -45,6 +46,7 @@ export function Transcript({ run: { runId, status, transcript = [], usage } }: {
           // biome-ignore lint/suspicious/noArrayIndexKey: entries have no ids, and keep their order
           <Entry key={index} of={entry} />
         ))}
+        {!running && <StepTally steps={transcript.filter((entry) => entry.kind === "step")} />}
         {running && (
           <p role="status" className="flex items-center gap-2 text-muted">
             <Spinner /> Working…

@@ -165,10 +165,10 @@ async function runTool<Context>(
         `There is no such tool. There are ${tools.map(({ name }) => name).join(", ")}.`,
       );
     toolOutput = await tool.call(conversation.context, input);
-    const { outcome = "succeeded", note } = conversation.outcomeOf?.(toolOutput) ?? {};
+    const { outcome = "succeeded", ...details } = conversation.outcomeOf?.(toolOutput) ?? {};
     Object.assign(entry, {
       status: outcome,
-      note,
+      ...details,
       result: truncate(JSON.stringify(toolOutput), SHOWN_CHARACTERS, "…"),
     });
   } catch (thrown) {

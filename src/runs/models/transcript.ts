@@ -13,6 +13,7 @@ export const stepOutcomeSchema = z.object({
     ...(["handed_over", "held", "prepared", "drafted", "tested"] as const),
   ]),
   note: z.string().describe("Countersign's own words for what the step did and did not do"),
+  runId: z.string().optional().describe("The test run that the step started"),
 });
 export type StepOutcome = z.infer<typeof stepOutcomeSchema>;
 
@@ -22,7 +23,7 @@ export const stepEntrySchema = z.object({
   title: z.string(),
   input: z.unknown(),
   status: z.enum(["running", "waiting", ...stepOutcomeSchema.shape.outcome.options]),
-  note: stepOutcomeSchema.shape.note.optional(),
+  ...stepOutcomeSchema.pick({ note: true, runId: true }).partial().shape,
   result: z.string().optional().describe("The start of the tool's result, or of its error"),
 });
 
