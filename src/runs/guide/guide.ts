@@ -13,8 +13,10 @@ import { findByToolName } from "../portable/names.ts";
 import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { describeHoldings, namespacePart } from "./overview.ts";
+import { findPart, isNamed } from "./parts.ts";
 import { search } from "./search.ts";
-import { signaturesOf } from "./signatures.ts";
+import { signaturesOf, typeOfPart } from "./signatures.ts";
+import { heldAtWaitingStages } from "./stages.ts";
 
 export const guideInput = z.strictObject({
   organizationId: id.optional().describe("An organization's name. Leave it out if you have only one."),
@@ -23,6 +25,8 @@ export const guideInput = z.strictObject({
 });
 
 const SEARCH_RESULTS = 8;
+/** A longer JSON Schema is left out. The signature has every field, or says how to get it. */
+const MAX_SCHEMA_LENGTH = 8000;
 
 function operationRow(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
   const { reference, name, summary, operation, connection } = held;
@@ -100,15 +104,20 @@ export async function buildGuide(
       ...callerOverview,
     };
   }
-  const scope = explain ? selectByName(held, explain) : held;
+  const atStages = explain && actor ? await heldAtWaitingStages(store.db, snapshot, actor) : [];
+  const part = explain && findPart([...held, ...atStages], explain);
+  if (part) return { organization, signatures: await typeOfPart(store.db, part) };
+  const atStage = atStages.find((each) => isNamed(each, explain) && !held.some((own) => isNamed(own, explain)));
+  const scope = atStage ? [atStage] : explain ? selectByName(held, explain) : held;
   const matches = query ? await search(snapshot, scope, query, SEARCH_RESULTS) : scope.slice(0, limit);
   const [only] = explain && matches.length === 1 ? matches : [];
+  const inputSchema = only && heldInputSchema(only);
   return {
     organization,
     ...(explain && { manual: manualFor(explain, scope) }),
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
     signatures: await signaturesOf(store.db, matches),
-    ...(only && { inputSchema: heldInputSchema(only) }),
+    ...(inputSchema && JSON.stringify(inputSchema).length <= MAX_SCHEMA_LENGTH && { inputSchema }),
     ...(!query &&
       scope.length > limit && { next: `These are ${limit} of ${scope.length}. Add search to find others.` }),
   };

@@ -7,7 +7,8 @@ import { triggersOf } from "../../catalog/triggers.ts";
 import { hasActiveToken } from "../../identity/actors.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { type Execution, Interrupted } from "../execution.ts";
-import { signaturesOf } from "../guide/signatures.ts";
+import { isShortened } from "../guide/declarations.ts";
+import { HOSTED_READER, signaturesOf } from "../guide/signatures.ts";
 import { heldByCaller } from "../holdings.ts";
 import { saveProgress } from "../lease.ts";
 import { converse } from "../models/converse.ts";
@@ -73,10 +74,11 @@ export async function runTask(hosted: HostedRun, task: string, stage?: Caller["s
     if (refusal) throw refusal;
     if (!(await hasActiveToken(services.store.db, starter))) throw tokenEndedError();
     context.held = heldByCaller(snapshot, caller);
-    const canSearch = context.held.length > services.limits.listedTools;
-    const holdings = canSearch
+    const holdsMany = context.held.length > services.limits.listedTools;
+    const holdings = holdsMany
       ? `You hold ${context.held.length} operations. Find the ones you need with search.`
-      : (await signaturesOf(services.store.db, context.held)) || "You hold no operation.";
+      : (await signaturesOf(services.store.db, context.held, HOSTED_READER)) || "You hold no operation.";
+    const canSearch = holdsMany || isShortened(holdings);
     const parts = [
       RULES,
       snapshot.agentsMd && `# The organization's AGENTS.md\n${snapshot.agentsMd}`,

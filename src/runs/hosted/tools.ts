@@ -9,8 +9,9 @@ import { hasEnded } from "../../writes/index.ts";
 import { answerUnsavedCode, callReference, FIRST_SITE } from "../calls.ts";
 import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
+import { findPart, isNamed } from "../guide/parts.ts";
 import { search } from "../guide/search.ts";
-import { signaturesOf } from "../guide/signatures.ts";
+import { HOSTED_READER, signaturesOf, typeOfPart } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
 import type { GetCaller } from "../operation-call.ts";
@@ -86,12 +87,22 @@ const wait = modelTool({
 const find = modelTool({
   name: "search",
   description: "Searches the operations that you hold, and returns their signatures.",
-  input: z.strictObject({ query: text(200).describe("What you want to do, in plain words") }),
+  input: z.strictObject({
+    query: text(300).describe("What you want to do, in plain words, or an operation's name for its whole signature"),
+  }),
   title: ({ query }) => `Search for “${query}”`,
   call: ({ held, execute }: TaskContext, { query }) =>
-    execute(async ({ services, snapshot }) =>
-      signaturesOf(services.store.db, await search(snapshot, held, query, SEARCH_RESULTS)),
-    ),
+    execute(async ({ services, snapshot }) => {
+      const { db } = services.store;
+      const part = findPart(held, query);
+      if (part) return typeOfPart(db, part, HOSTED_READER);
+      const named = held.filter((each) => isNamed(each, query));
+      return signaturesOf(
+        db,
+        named.length > 0 ? named : await search(snapshot, held, query, SEARCH_RESULTS),
+        HOSTED_READER,
+      );
+    }),
 });
 
 const finish = modelTool({
