@@ -32,8 +32,10 @@ export function endIdleRun(services: RunServices, run: Run, error: CountersignEr
 }
 
 const OVERDUE_MESSAGES = {
-  running: "Countersign stopped while this was running. Its writes are listed; start it again for the rest.",
-  waiting: "The script's stage was not finished in time. Start the script again.",
+  running:
+    "Countersign stopped while this was running. Its writes are listed, and still stand. Do only the rest again.",
+  waiting:
+    "The script's stage was not finished in time. Look at its writes before you start the script again: they still stand.",
 };
 
 export async function failOverdueRun(services: RunServices, run: Run): Promise<void> {

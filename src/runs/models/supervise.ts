@@ -53,7 +53,10 @@ export function supervise<Result>(
 /** Aborts all model work on a node that is shutting down, and waits until each piece has recorded its end. */
 export async function interruptModels({ store }: { store: Store }): Promise<void> {
   const all = [...(inProgress.get(store) ?? [])];
-  const reason = new CountersignError("unavailable", "Countersign was stopped before this ended. Start it again.");
+  const reason = new CountersignError(
+    "unavailable",
+    "Countersign was stopped before this ended. Check what it has done before you start it again.",
+  );
   for (const [controller] of all) controller.abort(reason);
   await Promise.allSettled(all.map(([, result]) => result));
 }

@@ -34,7 +34,7 @@ export async function requireWaitingRun({ services, caller: { actor }, snapshot:
   const advice =
     run?.status === "running" || (run?.status === "waiting" && run.stage === null)
       ? "It goes on by itself: follow it with get_run."
-      : "Start the script again.";
+      : "It has ended. Look at its writes with get_run first, because starting the script again would repeat them.";
   const { code, message } = notOfferedError(
     run
       ? `The run ${runId} is not waiting at a stage, so it holds nothing. ${advice}`
