@@ -27,10 +27,11 @@ export function collectRemarks(error: Error | null, saved: Saved | undefined): R
   const issues = asArray(asObject(asObject(error).data).issues).map(asObject);
   return [
     ...issues.map(
-      ({ message, line, path }): Remark => ({
+      ({ message, line, stage, path }): Remark => ({
         tone: "bad",
         message: String(message),
         line: Number(line) || undefined,
+        stage: typeof stage === "string" ? stage : undefined,
         path: String(path),
       }),
     ),

@@ -111,12 +111,15 @@ export async function checkOutputPath(
   return check({ operation: key, path, certain: true, via: [] });
 }
 
-/** Runs the checks for a version that is being saved. Returns the warnings, or throws `unknown_field`. */
+/**
+ * Runs the checks for a version that is being saved. Returns the warnings, or throws `unknown_field` or `invalid_input`. `ofCalls` are the mistakes found in its calls.
+ */
 export async function checkAtSave(
   db: Db,
   snapshot: Snapshot,
   name: string,
   body: FunctionBody | ScriptBody,
+  ofCalls: SaveNote[],
 ): Promise<SaveNote[]> {
   const reader: Reader = {
     isScript: body.kind === "script",
@@ -145,9 +148,9 @@ export async function checkAtSave(
       if (note) notes.push({ ...note, line: dependence.line, stage: dependence.stage });
     }
   }
-  notes.push(...(await checkOutputs(db, snapshot, name, body)));
-  const distinct = [...new Map(notes.map((note) => [`${note.line} ${note.message}`, note])).values()];
-  const errors = distinct.filter(({ code }) => code === "unknown_field");
+  notes.push(...(await checkOutputs(db, snapshot, name, body)), ...ofCalls);
+  const distinct = [...new Map(notes.map((note) => [`${note.line} ${note.stage} ${note.message}`, note])).values()];
+  const errors = distinct.filter(({ code, isCertain }) => code === "unknown_field" || isCertain);
   if (errors.length === 0) return distinct;
   const messages = errors
     .slice(0, MAX_ERRORS_LISTED)
@@ -156,5 +159,6 @@ export async function checkAtSave(
     );
   const path = body.kind === "function" ? "source" : "stages";
   const issues = errors.map(({ message, line, stage }) => ({ path, message, line, stage }));
-  throw new CountersignError("unknown_field", messages.join(" "), { issues, fields: errors[0]?.fields });
+  const code = errors[0]?.code === "unknown_field" ? "unknown_field" : "invalid_input";
+  throw new CountersignError(code, messages.join(" "), { issues, fields: errors[0]?.fields });
 }

@@ -1,5 +1,6 @@
 import { byKey, FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.ts";
 import type { Test } from "../catalog/versions.ts";
+import { checkInputs } from "../impact/call-check.ts";
 import { GLOBALS, isBuiltIn } from "../kinds/registry.ts";
 import { messageOf } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
@@ -57,11 +58,23 @@ async function resolveCalls(lookup: Lookup, own: string, named: Named[]): Promis
 
 /** Builds a function's body from its source. The parser and the lineage analysis are loaded on first use. */
 export async function buildFunction(lookup: Lookup, name: string, source: string, tests: Test[]): Promise<Built> {
-  const { named, computed, ...entry } = (await import("../sandbox/source/read.ts")).readSource(source, GLOBALS);
+  const { named, computed, missingAwaits, ...entry } = (await import("../sandbox/source/read.ts")).readSource(
+    source,
+    GLOBALS,
+  );
   const calls = await resolveCalls(lookup, name, named);
   const grants = [...byKey(Object.values(calls)).values()];
   const lineage = (await import("../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);
+  // A call of the function itself will reach this version, and not the live one.
+  const written = named.flatMap(({ name: called, inputs }) => {
+    const grant = called !== `${FUNCTIONS}.${name}` && calls[called];
+    return grant ? inputs.map((input) => ({ name: called, grant, input })) : [];
+  });
   return {
+    mistakes: [
+      ...(await checkInputs(lookup, written)),
+      ...missingAwaits.map((note) => ({ code: "missing_await" as const, ...note })),
+    ],
     body: { kind: "function", source, tests: await resolveTests(lookup, tests), ...entry, calls, grants, lineage },
     warnings: computed.map((note) => ({ code: "computed_name", ...note })),
   };

@@ -11,6 +11,7 @@ import {
 import { type Body, type ResourceKind, testSchema } from "../catalog/versions.ts";
 import type { Actor } from "../identity/principal.ts";
 import { checkAtSave } from "../impact/save-check.ts";
+import type { SaveNote } from "../impact/save-notes.ts";
 import type { LogChange } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -43,25 +44,35 @@ async function requireCurrentBase(tx: Db, orgId: string, kind: ResourceKind, nam
   );
 }
 
-/** A new version's body, with the warnings that came up while building it. */
-export type Built = { body: Body; warnings?: Warning[] };
+/** A new version's body, with the warnings that came up while building it and the mistakes in its calls. */
+export type Built = { body: Body; warnings?: Warning[]; mistakes?: SaveNote[] };
+
+interface Saving {
+  name: string;
+  baseVersion?: number | undefined;
+  keepMistakes?: boolean | undefined;
+}
 
 /** Saves a new draft version. `build` turns the author's input into the version's body, or throws. */
 export async function saveResource(
   services: WriteServices,
   actor: Actor,
   orgId: string,
-  { name, baseVersion }: { name: string; baseVersion?: number | undefined },
+  { name, baseVersion, keepMistakes }: Saving,
   build: (lookup: Lookup) => Promise<Built>,
 ) {
   const snapshot = await services.snapshots.current(orgId);
   const lookup = { db: services.store.db, snapshot };
-  const { body, warnings = [] } = await build(lookup);
+  const { body, warnings = [], mistakes = [] } = await build(lookup);
+  const ofCalls = keepMistakes ? mistakes.map((note) => ({ ...note, isCertain: false })) : mistakes;
   const terms = await checkTermsAtSave(lookup, name, body);
   const fields =
     body.kind === "agent"
       ? []
-      : [...(await checkAtSave(services.store.db, snapshot, name, body)), ...unusedOutputWarnings(snapshot, body)];
+      : [
+          ...(await checkAtSave(services.store.db, snapshot, name, body, ofCalls)),
+          ...unusedOutputWarnings(snapshot, body),
+        ];
   return changeConfig(services, actor, orgId, async (tx, log) => {
     if (baseVersion !== undefined) await requireCurrentBase(tx, orgId, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, orgId, name, body, actor.name);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { byKey, referenceSchema } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { ScriptBody, Stage, Test } from "../catalog/versions.ts";
+import { callsOfStages, checkInputs } from "../impact/call-check.ts";
 import { lineageOfScript } from "../impact/lineage/of-script.ts";
 import { CONDITION, listBindings } from "../platform/binding-syntax.ts";
 import { invalidField } from "../platform/errors.ts";
@@ -112,5 +113,6 @@ export async function buildScript(lookup: Lookup, fields: z.infer<typeof scriptF
   const templates = [stages.map(({ when, input, instructions }) => [when, input, instructions]), output];
   const inputSchema = deriveInputSchema(templates, tests);
   const lineage = lineageOfScript({ stages: fields.stages, output }, grantKeyResolver(lookup.snapshot, grants));
-  return { body: { lineage, kind: "script", description, stages, output, tests, grants, inputSchema } };
+  const mistakes = await checkInputs(lookup, callsOfStages(lookup.snapshot, stages));
+  return { body: { lineage, kind: "script", description, stages, output, tests, grants, inputSchema }, mistakes };
 }

@@ -23,6 +23,13 @@ const inSave = inResource.extend({
     .describe("The version that you edited, or 0 for a new resource. If it is out of date, nothing is saved."),
 });
 
+const inSaveOfCalls = inSave.extend({
+  keepMistakes: z
+    .boolean()
+    .optional()
+    .describe("Only warn of a wrong input name or a missing await, as when restoring an export"),
+});
+
 const saveAction = (kind: ResourceKind) =>
   orgAction("PUT", `/${kind}s/{name}`, `Save a new version of the ${kind}, as a draft`, ADMINS_AND_TOKENS).output(
     z.object({ version: z.number(), warnings: z.array(warningSchema) }),
@@ -65,7 +72,7 @@ export const functions = {
     tests: testsView(snapshot, body.tests),
   })),
   save: saveAction("function")
-    .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
+    .input(inSaveOfCalls.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
     .handler(({ context: { services, principal, org }, input: { source, tests, ...target } }) => {
       requireShortCode(source, services);
       const build = (lookup: Lookup) => buildFunction(lookup, target.name, source, tests);
@@ -76,7 +83,7 @@ export const functions = {
 export const scripts = {
   ...lifecycleActions("script", scriptSchema, scriptView),
   save: saveAction("script")
-    .input(inSave.extend(scriptFields.shape))
+    .input(inSaveOfCalls.extend(scriptFields.shape))
     .handler(({ context: { services, principal, org }, input }) =>
       saveResource(services, actorOf(principal), org.id, input, (lookup) => buildScript(lookup, input)),
     ),

@@ -93,8 +93,10 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
       async function save() {
         // The reported difference is against this version, so a draft that someone has saved since is not overwritten.
         const baseVersion = before.versions[reference] ?? 0;
+        // An export may hold a version that was saved before a mistake in one of its calls could be found.
+        const leniency = area === "agents" ? {} : { keepMistakes: true };
         const { warnings } = savedSchema.parse(
-          await server.ask("PUT", `/${area}/${written.name}`, { ...body, baseVersion }),
+          await server.ask("PUT", `/${area}/${written.name}`, { ...body, baseVersion, ...leniency }),
         );
         // A resource that is not enabled or live yet is already listed as waiting for a person.
         const shown = warnings.filter(({ code }) => code !== "not_enabled");

@@ -4,8 +4,11 @@
 import traverse, { type NodePath } from "@babel/traverse";
 import type { File } from "@babel/types";
 import type { Globals } from "../protocol.ts";
+import { inputOf, type WrittenValue } from "./inputs.ts";
 import type { SourceNote } from "./notes.ts";
+import { findMissingAwaits, globalCallee, type MissingAwait } from "./promises.ts";
 import { staticKey } from "./syntax.ts";
+import { callsOf, lineOf } from "./uses.ts";
 
 /** An operation or function that the source names. */
 export interface Named {
@@ -16,16 +19,19 @@ export interface Named {
    * The `sourceId` that is written as a literal in the call's input. A built-in's call chooses its connection by it.
    */
   sourceId?: string | undefined;
+  /** The input of each call that is made by this mention of the name. */
+  inputs: WrittenValue[];
 }
-
-const lineOf = ({ node }: NodePath) => node.loc?.start.line;
 
 const isComplete = ([first = "", second, third]: string[], { builtIns }: Globals) =>
   third !== undefined ||
   first === "organizations" ||
   (second !== undefined && (first === "functions" || builtIns.includes(first) || /^list[A-Z]/.test(second)));
 
-type Found = Named | SourceNote;
+/** The sandbox's own functions that return a promise. */
+const AWAITED_GLOBALS = /^(writes\.(outcome|get)|results\.get|files\.(text|base64|create))$/;
+
+type Found = (Omit<Named, "inputs"> & { calls: NodePath[] }) | SourceNote;
 
 function literalSourceId({ parent }: NodePath): string | undefined {
   const [input] = parent.type === "CallExpression" ? parent.arguments : [];
@@ -36,7 +42,7 @@ function literalSourceId({ parent }: NodePath): string | undefined {
 }
 
 const completeName = (at: NodePath, parts: string[]): Found[] => [
-  { name: parts.join("."), line: lineOf(at), sourceId: literalSourceId(at) },
+  { name: parts.join("."), line: lineOf(at), sourceId: literalSourceId(at), calls: callsOf(at) },
 ];
 
 function computedNameWarning(at: NodePath, parts: string[]): Found[] {
@@ -70,13 +76,17 @@ function followName(at: NodePath, parts: string[], globals: Globals): Found[] {
   return key === undefined ? computedNameWarning(at, parts) : followName(parent, [...parts, key], globals);
 }
 
-/** Returns the calls that a source names, warnings about computed names, and errors for unsupported syntax. */
+/**
+ * Returns the calls that a source names, warnings about computed names, errors for unsupported syntax, and the results
+ * that it does not await.
+ */
 export function findCalls(
   file: File,
   globals: Globals,
-): { named: Named[]; computed: SourceNote[]; refused: SourceNote[] } {
+): { named: Named[]; computed: SourceNote[]; refused: SourceNote[]; missingAwaits: MissingAwait[] } {
   const found: Found[] = [];
   const refused: SourceNote[] = [];
+  const ofGlobals: { name: string; calls: NodePath[] }[] = [];
   const refuse = (message: string) => (at: NodePath) => void refused.push({ message, line: lineOf(at) });
   const noImport = refuse("There is no import here. Call another function as functions.name().");
   traverse(file, {
@@ -84,13 +94,21 @@ export function findCalls(
       const { name } = at.node;
       if (globals.names.includes(name) && !at.scope.getBinding(name)) found.push(...followName(at, [name], globals));
     },
+    CallExpression(at) {
+      const name = globalCallee(at) ?? "";
+      if (AWAITED_GLOBALS.test(name)) ofGlobals.push({ name, calls: [at] });
+    },
     ImportDeclaration: noImport,
     ImportExpression: noImport,
     TSEnumDeclaration: refuse("An enum cannot be used here. Use a union of strings."),
     TSParameterProperty: refuse("A parameter property cannot be used here. Assign the field in the constructor."),
   });
+  const named = found.filter((each) => "name" in each);
+  const promised = [...named, ...ofGlobals].flatMap(({ name, calls }) => calls.map((call) => ({ name, call })));
+  const nodes = new Set(promised.map(({ call }) => call.node));
   return {
-    named: found.filter((each) => "name" in each),
+    named: named.map(({ calls, ...rest }) => ({ ...rest, inputs: calls.map(inputOf) })),
+    missingAwaits: promised.flatMap(({ name, call }) => findMissingAwaits(name, call, nodes)),
     computed: found.filter((each) => "message" in each),
     refused,
   };

@@ -12,10 +12,10 @@ import { sourceError } from "./notes.ts";
 export function readSource(source: string, globals: Globals) {
   try {
     const file = parse(source, { sourceType: "module", plugins: ["typescript"] });
-    const [{ named, computed, refused }, entry] = [findCalls(file, globals), describeEntry(file)];
+    const [{ refused, ...calls }, entry] = [findCalls(file, globals), describeEntry(file)];
     if (refused.length > 0) throw sourceError(refused);
     if (!entry) throw sourceError([{ message: "A function needs `export default async function (input) { … }`." }]);
-    return { ...entry, named, computed };
+    return { ...entry, ...calls };
   } catch (error) {
     if (error instanceof RangeError) throw sourceError([{ message: "The source is nested too deeply." }]);
     if (!(error instanceof SyntaxError)) throw error;

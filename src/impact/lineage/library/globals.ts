@@ -35,7 +35,11 @@ const NUMERIC = /^(Math\.\w+|(Number\.)?parse(Int|Float)|Number|Date\.(now|parse
 const TEXTUAL =
   /^(String(\.\w+)?|Symbol|isNaN|isFinite|Number\.isNaN|Object\.is|(en|de)codeURI(Component)?|atob|btoa)$/;
 const CHECKS = /^(Boolean|Array\.isArray|Number\.is(Finite|Integer|SafeInteger))$/;
-const OPAQUE = /^(\w*Error|RegExp|URL|URLSearchParams|Intl\.\w+|Text(En|De)coder)$/;
+const OPAQUE =
+  /^(\w*Error|RegExp|URL(\.parse)?|URLSearchParams|Intl\.\w+|Text(En|De)coder|(Ui|I)nt\d+Array(\.(of|from(Hex|Base64)))?|ArrayBuffer|DataView)$/;
+/** Functions of the sandbox whose result is made from their arguments, and which throw on a bad one. */
+const DERIVING =
+  /^(results\.get|files\.(text|base64|create)|crypto\.subtle\.digest|URL\.canParse|Intl\.\w+\.supportedLocalesOf)$/;
 
 /** Models a global function, called with or without `new`. Returns undefined for a function that has no model. */
 export function callGlobal(analysis: Analysis, name: string, args: Arguments): Value | undefined {
@@ -55,6 +59,11 @@ export function callGlobal(analysis: Analysis, name: string, args: Arguments): V
   if (CHECKS.test(name)) {
     analysis.noteNullCheck(first);
     return { ...primitive(readShallow(analysis, first)), ifTrue: guardedIfTrue(first) };
+  }
+  if (DERIVING.test(name)) {
+    const reads = readArguments();
+    analysis.mayThrow(reads);
+    return untracked(reads);
   }
   if (OPAQUE.test(name)) return exactly(allocate(analysis, "opaque", { others: readsOnly(readArguments()) }));
 
@@ -115,6 +124,7 @@ export function callGlobal(analysis: Analysis, name: string, args: Arguments): V
     case "Array":
     case "Array.of":
       return makeList(analysis, join(allArguments(args)), name === "Array" ? readArguments() : (args.more?.from ?? 0n));
+    case "Uint8Array.from":
     case "Array.from":
     case "Array.fromAsync": {
       const isArrayLike = containersOf(requireFirst()).some(({ kind }) => kind === "object");

@@ -6,9 +6,21 @@ import { ANY_KEY, COMPUTED_KEY, ELEMENT, LENGTH } from "../paths.ts";
 import { chosenBy, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "./analysis.ts";
 import { baseOf, fieldCell } from "./container.ts";
-import { markChanged, readDeep, readShallow, readSize, stepInto } from "./data.ts";
-import { type Atom, type Container, DELETED, KEY, NULLISH, NUMBER, type Origin, UNSET, type Value } from "./domain.ts";
+import { markChanged, readAll, readDeep, readShallow, readSize, stepInto } from "./data.ts";
 import {
+  type Arguments,
+  type Atom,
+  type Container,
+  DELETED,
+  KEY,
+  NULLISH,
+  NUMBER,
+  type Origin,
+  UNSET,
+  type Value,
+} from "./domain.ts";
+import {
+  argumentAt,
   containersOf,
   exactly,
   isContainer,
@@ -79,8 +91,31 @@ function globalMember(analysis: Analysis, names: string[], { name }: Key): Value
   return analysis.global([...names, name ?? COMPUTED_KEY]);
 }
 
+/** How many arguments are read by each of the methods that `Intl` binds, so that they can be passed as callbacks. */
+const BOUND_METHODS = new Map([
+  ["compare", 2],
+  ["format", 1],
+]);
+
+function boundMethod(analysis: Analysis, container: Container, count: number): Value {
+  const site = analysis.site.at(`bound ${count}`);
+  const call = (args: Arguments) =>
+    untracked(
+      readAll(
+        analysis,
+        Array.from({ length: count }, (_, index) => argumentAt(args, index)),
+      ),
+    );
+  site.callable ??= { kind: "callable", call };
+  return exactly(site.callable, readDeep(analysis, exactly(container)));
+}
+
 function lookUp(analysis: Analysis, container: Container, key: Key, chosen: ReadSet): Value {
   const { kind } = container;
+  // A change to a URL's parameters changes the URL.
+  if (kind === "opaque" && key.name === "searchParams") return exactly(container);
+  const count = kind === "opaque" && BOUND_METHODS.get(key.name ?? "");
+  if (count) return boundMethod(analysis, container, count);
   if ((kind === "json" || kind === "opaque") && !container.fields.has(key.name ?? ""))
     return untracked(readDeep(analysis, exactly(container)));
   if (kind === "list" ? key.name === LENGTH : (kind === "set" || kind === "map") && key.name === "size")

@@ -1,0 +1,72 @@
+// Checks a version's calls when it is saved: the names in each input, and that each result is awaited. A call that is
+// certain to go wrong fails the save. One that only may gives a warning.
+import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
+import { draftOf, findResource } from "../catalog/resources.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import type { Stage } from "../catalog/versions.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { WrittenValue } from "../sandbox/source/inputs.ts";
+import { callerSchemaOf, NEXT_PAGE } from "../validation/index.ts";
+import { findWrongNames, type WrongName, writtenJson } from "./input-names.ts";
+import type { SaveNote } from "./save-notes.ts";
+
+interface Lookup {
+  db: Db;
+  snapshot: Snapshot;
+}
+
+/** A call as its version writes it. */
+export interface WrittenCall {
+  name: string;
+  grant: Grant;
+  input: WrittenValue;
+  stage?: string;
+}
+
+function checkOperationCall(snapshot: Snapshot, { name, grant, input, stage }: WrittenCall): WrongName[] {
+  const [operation, connection] = [
+    snapshot.enabled.get(grantKey(grant)),
+    snapshot.connectionsById.get(grant.connectionId),
+  ];
+  if (!operation?.definition || !connection || !input || Array.isArray(input)) return [];
+  const fields = new Map(input.fields);
+  // Code chooses a built-in's connection with `sourceId`. A relaxed body may be anything, and may be left out.
+  if (connectorOf(connection).integration && stage === undefined) fields.delete("sourceId");
+  if (operation.bodyCheck === "relaxed") fields.delete("body");
+  const isOpen = input.isOpen || fields.has(NEXT_PAGE);
+  return findWrongNames(name, callerSchemaOf(connection, operation), { ...input, fields, isOpen });
+}
+
+/**
+ * Nothing refuses a function's input when it runs, so only a misspelling of a required name is certain. Not even that is
+ * if a draft may change the function's input.
+ */
+async function checkFunctionCall({ db, snapshot }: Lookup, { name, grant, input }: WrittenCall): Promise<WrongName[]> {
+  const live = snapshot.functions.get(grant.operation);
+  const found = live ? findWrongNames(name, live.body.inputSchema, input) : [];
+  const resource = found.length > 0 && (await findResource(db, snapshot.orgId, "function", grant.operation));
+  const hasDraft = resource && draftOf(resource) !== null;
+  return found.map((each) => ({ ...each, isRefused: !hasDraft && each.isMisspelling === true }));
+}
+
+export async function checkInputs(lookup: Lookup, calls: WrittenCall[]): Promise<SaveNote[]> {
+  const notes = await Array.fromAsync(calls, async (call) => {
+    const found = isFunction(call.grant)
+      ? await checkFunctionCall(lookup, call)
+      : checkOperationCall(lookup.snapshot, call);
+    return found.map(({ code, message, line, isRefused }) => ({
+      code,
+      message,
+      line,
+      stage: call.stage,
+      isCertain: isRefused,
+    }));
+  });
+  return notes.flat();
+}
+
+export const callsOfStages = (snapshot: Snapshot, stages: Stage[]): WrittenCall[] =>
+  stages.flatMap(({ name: stage, call: grant, input }) =>
+    grant ? { name: referenceOf(snapshot, grant), grant, input: writtenJson(input ?? {}), stage } : [],
+  );
