@@ -186,7 +186,14 @@ test("a hosted agent is woken, after a crash too, with the outcomes and the reas
       { status: "sent", output: { id: "PAY-1" } },
       { status: "refused", reason: "Too much" },
     ]);
-    expect(transcript.map(({ status, text }) => status ?? text)).toEqual([...Array(5).fill("succeeded"), output]);
+    expect(transcript.map(({ status, text }) => status ?? text)).toEqual([
+      "held",
+      "held",
+      "succeeded",
+      "refused",
+      "succeeded",
+      output,
+    ]);
   }
   expect(org.reads().toSorted()).toEqual([...Array(3).fill("/invoices/INV-1"), ...Array(3).fill("/invoices/INV-2")]);
 });

@@ -14,6 +14,7 @@ import { search } from "../guide/search.ts";
 import { HOSTED_READER, signaturesOf, typeOfPart } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
+import type { StepWrite } from "../models/write-outcome.ts";
 import type { GetCaller } from "../operation-call.ts";
 import { loadReceipt, waitForWrites, whyNotSent } from "../waiting/outcomes.ts";
 
@@ -24,6 +25,8 @@ export interface TaskContext {
   held: Held[];
   /** Runs `work` as one execution of the run, and returns `{output, logs, writes}` for the model. */
   execute(work: (execution: Execution) => Promise<unknown>): Promise<JsonObject>;
+  /** The writes that the current tool call has made or waited for. */
+  stepWrites: StepWrite[];
   /** Set by `finish_stage`. */
   finished?: { output: unknown };
 }
@@ -72,11 +75,12 @@ const wait = modelTool({
     "Waits until these writes have ended, which can take days. Returns the status of each, with its output if it was sent, and otherwise the reason.",
   input: z.strictObject({ writeIds: z.array(id).min(1).max(MAX_WAITED_WRITES) }),
   title: ({ writeIds }) => `Wait for ${writeIds.length === 1 ? "a write" : `${writeIds.length} writes`}`,
-  call: ({ execute }: TaskContext, { writeIds }) =>
-    execute(async (execution) => {
+  call: (context: TaskContext, { writeIds }) =>
+    context.execute(async (execution) => {
       const receipts = await Array.fromAsync(new Set(writeIds), (each) => loadReceipt(execution, each, FIRST_SITE));
       const unended = receipts.filter(({ status }) => !hasEnded(status)).map(({ writeId }) => writeId);
       if (unended.length > 0) return waitForWrites(execution, unended, FIRST_SITE);
+      context.stepWrites.push(...receipts);
       return receipts.map((receipt) => {
         const { writeId, operation, status, output } = receipt;
         return { writeId, operation, status, ...(status === "sent" ? { output } : { reason: whyNotSent(receipt) }) };
@@ -120,10 +124,10 @@ const finish = modelTool({
     }),
 });
 
-export const hostedTools = ({ inStage, canSearch }: { inStage: boolean; canSearch: boolean }) => [
+export const hostedTools = ({ inStage, canSearch, canWait }: Record<"inStage" | "canSearch" | "canWait", boolean>) => [
   call,
   run,
-  wait,
+  ...(canWait ? [wait] : []),
   ...(canSearch ? [find] : []),
   ...(inStage ? [finish] : []),
 ];
