@@ -13,10 +13,14 @@ import type { SignatureRow } from "../resources/signatures.ts";
 import { editorTheme } from "./editor-theme.ts";
 import { lineRemarks, showRemarks } from "./line-remarks.ts";
 
-const WRITES_METHODS = [
+const GLOBAL_METHODS = [
   { name: "writes.ref", summary: "Stands for a field of a write's output, in the input of a later write" },
   { name: "writes.outcome", summary: "Waits until a write is sent, and gives its output" },
   { name: "writes.get", summary: "Gives a write as it is now, without waiting" },
+  { name: "results.get", summary: "Gives the whole of an output that was kept because it was large" },
+  { name: "files.text", summary: "Reads a file as text, also a PDF, Word or Excel file" },
+  { name: "files.base64", summary: "Gives a file's bytes as Base64" },
+  { name: "files.create", summary: "Makes a file from { name, contentType, text or base64 }" },
 ];
 
 export interface EditorHandle {
@@ -45,7 +49,7 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
       const word = context.matchBefore(/[\w$][\w$.]*/);
       // Completion starts only after a dot. Until then, a namespace could be an ordinary word at the end of a line.
       if (!word?.text.includes(".") && !context.explicit) return null;
-      const options = [...latest().signatures, ...WRITES_METHODS].map(({ name, summary }) => ({
+      const options = [...latest().signatures, ...GLOBAL_METHODS].map(({ name, summary }) => ({
         label: name,
         info: summary,
         type: "function",

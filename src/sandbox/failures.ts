@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { CountersignError } from "../platform/errors.ts";
 import type { Limits } from "../platform/limits.ts";
-import { didYouMean } from "../platform/spelling.ts";
+import { adviceFor } from "./advice.ts";
 import { lineFromStack, type WorkerLimit, type WorkerSettings } from "./protocol.ts";
 
 const MAX_MESSAGE_LENGTH = 2000;
@@ -24,7 +24,7 @@ export function exceededError(
     stack: "The code or its function calls nested too deeply. Look for endless recursion.",
     calls: `The run made more than ${limits.runCalls} calls. Split the work into several runs.`,
     waits: `The run waited for a write more than ${limits.runWaits} times. Split the work into several runs.`,
-    journal: `The run cannot wait for a write, because it has been given more than ${limits.runJournalMb} MB, all of which would have to be kept. Its writes are listed. Read less before waiting, or chain the writes with writes.ref.`,
+    journal: `The run cannot wait for a write, because it has been given, or has formatted, more than ${limits.runJournalMb} MB, all of which would have to be kept. Its writes are listed. Read less before waiting, or chain the writes with writes.ref.`,
     output: `The code returned more than ${limits.runOutputMb} MB. Return only the fields that you need.`,
     request: `The input of one call was more than ${limits.requestMb} MB.`,
   };
@@ -57,17 +57,11 @@ const thrownSchema = z
   .object({ message: z.string(), stack: z.string().optional(), call: z.number().optional() })
   .catch({ message: "The code threw something that is not an error." });
 
-function adviceFor(message: string, globals: string[]): string {
-  const [, name] = /^ReferenceError: (\S+) is not defined/.exec(message) ?? [];
-  if (/^(fetch|require|process|setTimeout|setInterval)$/.test(name ?? "") || /could not load module/.test(message))
-    return " There is no network, file system, timer or import here: call operations instead.";
-  return name ? didYouMean(name, [...globals, "writes", "results", "files"]) : "";
-}
-
 interface Thrower {
   /** The errors of the program's failed calls. One that went uncaught keeps its own code. */
   refusals: Map<number, CountersignError>;
   name: string | undefined;
+  source: string;
   /** Why the run was last given null in place of a value, if it was. */
   whyNull: string | undefined;
 }
@@ -75,7 +69,7 @@ interface Thrower {
 /** Builds the error for a program that threw. */
 export function thrownError(
   thrown: unknown,
-  { refusals, name, whyNull }: Thrower,
+  { refusals, name, source, whyNull }: Thrower,
   { limits, globals }: WorkerSettings,
 ): CountersignError {
   const { message, stack, call = 0 } = thrownSchema.parse(thrown);
@@ -86,6 +80,7 @@ export function thrownError(
   if (/^RangeError: Maximum call stack|^InternalError: stack overflow/.test(message))
     return exceededError("stack", limits, line);
   const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "")}.`;
-  const advice = whyNull && /^TypeError: .*\bnull\b/.test(message) ? ` ${whyNull}` : adviceFor(message, globals);
+  const advice =
+    whyNull && /^TypeError: .*\bnull\b/.test(message) ? ` ${whyNull}` : adviceFor(message, { source, line }, globals);
   return new CountersignError("code_failed", linePrefix(line, name) + sentence + advice, { line });
 }

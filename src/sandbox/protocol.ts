@@ -13,9 +13,24 @@ export interface Program {
  * Something that the server gives a run. A frame is one program in a virtual machine of its own: a run's code, or one
  * call of a function. Each run numbers its frames from 1.
  */
-export type Input =
-  | { type: "start"; frame: number; site: string; program: Program; json: string }
-  | { type: "answer"; frame: number; call: number; failed: boolean; json: string };
+export type Input = { frame: number; json: string; standIns?: NewStandIns | undefined } & (
+  | {
+      type: "start";
+      site: string;
+      program: Program;
+      /** Is missing in stored journals whose program started without library/. Such a program goes on without it. */
+      hasLibrary?: true;
+    }
+  | { type: "answer"; call: number; failed: boolean }
+);
+
+/** The stand-ins of stand-ins.ts that an input brings into the run. Each double is written as text. */
+export interface NewStandIns {
+  /** Pairs of a long number's digits and its double. */
+  doubles: [string, string][];
+  /** The stand-ins that have also arrived inside text, where they therefore mean themselves. */
+  inText: string[];
+}
 
 /** The first message to a resumed run. Its step only replays the journal, and reports the effects that are still open. */
 export const RECALL = { type: "recall" } as const;
@@ -35,7 +50,9 @@ export interface Step {
   input: Input;
   /** What the clock showed during the step: a time, how often it was read, the next time, and so on. */
   clock: number[];
-  /** A checksum of the step's effects, which a replay must arrive at too. */
+  /** The answers to those of the library's lookups that another version of Node might answer differently. */
+  lookups?: string[] | undefined;
+  /** A checksum of the step's effects and its other lookups, which a replay must arrive at too. */
   checksum: number;
 }
 

@@ -62,6 +62,7 @@ export interface SandboxOptions {
 /** A program that is running in the worker, and the promise of its result. */
 interface Frame extends PromiseWithResolvers<unknown> {
   name: string | undefined;
+  source: string;
   answer: Answer;
   site: Site;
   /** The errors with which the program's calls failed, by call number. */
@@ -121,7 +122,8 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
       const given = references ? takeReferences(decode(json), references) : { input: decode(json), references: [] };
       site.references = given.references;
       const output = await frame.answer(name, given.input, site);
-      seat.give({ type: "answer", frame: id, call, failed: false, json: standIns.encodeValue(output ?? null) });
+      const encoded = standIns.encodeValue(output ?? null);
+      seat.give({ type: "answer", frame: id, call, failed: false, json: encoded, standIns: standIns.takeNew() });
     } catch (thrown) {
       const error = publicError(thrown);
       frame.refusals.set(call, error);
@@ -150,7 +152,8 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
 
   async function startFrame(frame: number, { form, source }: Program, input: unknown, site: Site) {
     const program = { form, source: await standIns.encodeSource(source) };
-    seat.give({ type: "start", frame, site: site.id, program, json: standIns.encodeValue(input) });
+    const json = standIns.encodeValue(input);
+    seat.give({ type: "start", frame, site: site.id, program, json, standIns: standIns.takeNew(), hasLibrary: true });
     busy.delete(site);
   }
 
@@ -173,7 +176,14 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
       if (stopError) return Promise.reject(stopError);
       const resumed = earlier.frames.get(site.id);
       const id = resumed?.id ?? ++lastFrameId;
-      const frame = { ...Promise.withResolvers(), name, answer, site, refusals: resumed?.refusals ?? new Map() };
+      const frame = {
+        ...Promise.withResolvers(),
+        name,
+        source,
+        answer,
+        site,
+        refusals: resumed?.refusals ?? new Map(),
+      };
       frames.set(id, frame);
       busy.add(site);
       (resumed ? resumeFrame(id, site) : startFrame(id, { form, source }, input, site)).catch(frame.reject);

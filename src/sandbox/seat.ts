@@ -31,10 +31,16 @@ export interface SavedJournal extends Journal {
   cpuMs: number;
 }
 
+/** About what a long number's digits and its double take in a journal. */
+const STAND_IN_BYTES = 48;
+
 function sizeOf(input: Prompt): number {
   if (input.type === "recall") return 0;
-  return input.json.length + (input.type === "start" ? input.program.source.length : 0);
+  const standIns = input.standIns ? input.standIns.doubles.length * STAND_IN_BYTES : 0;
+  return input.json.length + standIns + (input.type === "start" ? input.program.source.length : 0);
 }
+
+const sizeOfLookups = (lookups: string[] = []) => lookups.reduce((sum, answer) => sum + answer.length, 0);
 
 /** `earlier` is the journal so far, which has no steps unless the run is being resumed. */
 export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, earlier: SavedJournal, events: SeatEvents) {
@@ -50,7 +56,7 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, earlier
   let place: ReturnType<Thread["open"]> | undefined;
   let privateThread: Thread | undefined;
   let [sent, sentAt, machineBytes] = [0, 0, 0];
-  let journalBytes = steps.reduce((sum, { input }) => sum + sizeOf(input), 0);
+  let journalBytes = steps.reduce((sum, { input, lookups }) => sum + sizeOf(input) + sizeOfLookups(lookups), 0);
   let largestInput = steps.reduce((largest, { input }) => Math.max(largest, input.json.length), 0);
   let [queuedMs, queuedSince]: [number, number | undefined] = [0, undefined];
   let endTurn: (() => void) | undefined;
@@ -102,11 +108,14 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, earlier
     resume();
   }
 
-  function onStepped({ effects, clock, checksum, ...used }: StepReport) {
+  function onStepped({ effects, clock, lookups, checksum, ...used }: StepReport) {
     const input = pending.shift();
     [sent, sentAt, cpuMs, machineBytes] = [sent - 1, performance.now(), cpuMs + used.cpuMs, used.machineBytes];
     if (input && privateThread) journalBytes -= sizeOf(input);
-    else if (input && input.type !== "recall") steps.push({ input, clock, checksum });
+    else if (input && input.type !== "recall") {
+      steps.push({ input, clock, lookups, checksum });
+      journalBytes += sizeOfLookups(lookups);
+    }
     flushPrinted();
     if (cpuMs > limits.runCpuSeconds * 1000) return exceeded("cpu");
     // A run whose memory the budget has no room for gives it up, and is replayed once there is room.

@@ -24,6 +24,8 @@ import {
   SAFE_DIGITS,
   splitDecimal,
 } from "../platform/numbers.ts";
+import { NUMERAL, replaceDoubles } from "./numerals.ts";
+import type { NewStandIns } from "./protocol.ts";
 import type { Literal } from "./source/literals.ts";
 
 /** How many adjacent doubles a stand-in may be away from its number. That is at most 2 parts in 10^14. */
@@ -32,8 +34,6 @@ const MAX_STEPS = 100;
 const MAX_REMEMBERED = 1_000_000;
 /** A price or a rate has no more digits than this. */
 const EVERYDAY_DIGITS = 12;
-
-const NUMERAL = /\d+(?:\.\d+)?(?:e[+-]\d+)?/g;
 
 const unsigned = (number: JsonNumber) => String(number).replace(/^-/, "");
 const printsLong = (double: number) => splitDecimal(double).digits.length > SAFE_DIGITS;
@@ -74,9 +74,7 @@ const tooManyError = () =>
   );
 
 /** The entries that were added to a table of stand-ins. Each double is written as text. */
-export interface SavedStandIns {
-  /** Pairs of a long number's digits and its double. */
-  doubles: [string, string][];
+export interface SavedStandIns extends Pick<NewStandIns, "doubles"> {
   plain: string[];
   inText: string[];
   integers: string[];
@@ -106,6 +104,9 @@ export function createStandIns(saved: SavedStandIns[] = []) {
     integers: watchAdditions(integers),
     quotedIntegers: watchAdditions(quotedIntegers),
   };
+  /** The stand-ins that the run's thread has been told of, and those that it has yet to be told of. */
+  const told = new Set<string>();
+  let untold: NewStandIns | undefined;
 
   function assign(digits: string, double: number) {
     doubleByDigits.set(digits, double);
@@ -117,9 +118,18 @@ export function createStandIns(saved: SavedStandIns[] = []) {
     else isOverCapacity = true;
   }
 
+  function toTell(): NewStandIns {
+    untold ??= { doubles: [], inText: [] };
+    return untold;
+  }
+
   function recordNumerals(text: string) {
-    for (const [numeral] of text.matchAll(NUMERAL))
-      if (numeral.length > SAFE_DIGITS && String(Number(numeral)) === numeral) remember(inText, Number(numeral));
+    for (const [numeral] of text.matchAll(NUMERAL)) {
+      const double = Number(numeral);
+      if (numeral.length <= SAFE_DIGITS || String(double) !== numeral) continue;
+      if (digitsByDouble.has(double) && !inText.has(double)) toTell().inText.push(numeral);
+      remember(inText, double);
+    }
   }
 
   function recordText(text: string) {
@@ -140,8 +150,12 @@ export function createStandIns(saved: SavedStandIns[] = []) {
   }
 
   function assignStandIns(all: Set<string>) {
-    for (const digits of sortNearestFirst(all))
-      if (!doubleByDigits.has(digits)) assign(digits, isEverydayDouble(digits) ? Number(digits) : pickStandIn(digits));
+    for (const digits of sortNearestFirst(all)) {
+      const double = doubleByDigits.get(digits) ?? (isEverydayDouble(digits) ? Number(digits) : pickStandIn(digits));
+      assign(digits, double);
+      if (digitsByDouble.get(double) === digits && !told.has(digits)) toTell().doubles.push([digits, String(double)]);
+      told.add(digits);
+    }
     isOverCapacity ||= doubleByDigits.size > MAX_REMEMBERED;
   }
 
@@ -167,11 +181,8 @@ export function createStandIns(saved: SavedStandIns[] = []) {
   }
 
   function restoreText(text: string): string {
-    if (digitsByDouble.size === 0 || !hasLongDigits(text)) return text;
-    return text.replace(NUMERAL, (numeral) => {
-      const double = Number(numeral);
-      return (String(double) === numeral && !inText.has(double) && digitsByDouble.get(double)) || numeral;
-    });
+    if (digitsByDouble.size === 0) return text;
+    return replaceDoubles(text, (double) => (inText.has(double) ? undefined : digitsByDouble.get(double)));
   }
 
   function fromStandIn(leaf: unknown): unknown {
@@ -212,6 +223,12 @@ export function createStandIns(saved: SavedStandIns[] = []) {
     restore: (value: unknown): unknown =>
       digitsByDouble.size + integers.size > 0 ? mapLeaves(value, fromStandIn) : value,
     restoreText,
+    /** Returns what the run's thread must learn with the next input, so that it can format long numbers. */
+    takeNew(): NewStandIns | undefined {
+      const taken = untold;
+      untold = undefined;
+      return taken;
+    },
     /** Returns the entries that were added since the last call. */
     save: (): SavedStandIns => ({
       doubles: added.doubles().map(([digits, double]) => [digits, String(double)]),

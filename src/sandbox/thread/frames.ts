@@ -3,6 +3,8 @@
 
 import { JSException } from "quickjs-wasi";
 import { megabytes } from "../../platform/limits.ts";
+import { createLookups, type Tape } from "../library/lookups.ts";
+import { sourceOf } from "../library/parts.ts";
 import { memoryLimitMb } from "../memory.ts";
 import {
   type Effect,
@@ -23,12 +25,14 @@ interface Frame {
   unanswered: Map<number, number>;
   /** Those of the unanswered calls that wait for a write. */
   waits: Set<number>;
+  hasLibrary: boolean;
   ended: boolean;
 }
 
 /** What differs between a step and its replay. */
 export interface Surroundings {
   now(): number;
+  tape: Tape;
   log(text: string): void;
 }
 
@@ -55,6 +59,7 @@ export type Frames = ReturnType<typeof createFrames>;
 export function createFrames({ limits, globals, machines, ownerKey, seed, onExceeded }: FrameSettings) {
   const frames = new Map<number, Frame>();
   const { random, uuid } = createRandomness(seed);
+  const lookups = createLookups();
   const used = { calls: 0, waits: 0, logged: 0, unanswered: 0, largestInput: 0 };
   let step: Surroundings & { effects: Effect[] };
 
@@ -65,7 +70,13 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
   const hostOf = (id: number, frame: Frame): Host => ({
     random,
     uuid,
+    sourceOf,
     now: () => step.now(),
+    lookUp(name, subject, values) {
+      const answer = lookups.lookUp(step.tape, name, subject.slice(1), values);
+      if (answer.length + lookups.heldBytes() + frame.machine.allocatedBytes() > memoryLimit()) onExceeded("memory");
+      return answer;
+    },
     call(call, name, json, references) {
       const size = json.length + references.length;
       frame.unanswered.set(Number(call), size);
@@ -90,8 +101,14 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
     },
   });
 
-  async function addFrame(id: number): Promise<Frame> {
-    const frame = { machine: await machines.take(), unanswered: new Map(), waits: new Set<number>(), ended: false };
+  async function addFrame(id: number, hasLibrary = false): Promise<Frame> {
+    const frame = {
+      machine: await machines.take(),
+      unanswered: new Map(),
+      waits: new Set<number>(),
+      hasLibrary,
+      ended: false,
+    };
     frames.set(id, frame);
     frame.machine.assign(ownerKey, hostOf(id, frame));
     return frame;
@@ -112,6 +129,9 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
     }
     try {
       machine.limitMemory(memoryLimit());
+      if (input.standIns) lookups.learn(input.standIns);
+      if (input.type === "start" && !input.hasLibrary) machine.removeLibrary();
+      if (frame.hasLibrary && lookups.hasLongNumbers()) machine.keepLongNumbers();
       if (input.type === "start") machine.start(await load(machine, input.program, globals), input.json);
       else {
         used.unanswered -= unanswered.get(input.call) ?? 0;
@@ -120,7 +140,7 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
         machine.answer(input.call, input.failed, input.json);
       }
       if (!frame.ended && unanswered.size === waits.size) machine.finish();
-      if (total((each) => each.allocatedBytes()) > memoryLimit()) onExceeded("memory");
+      if (total((each) => each.allocatedBytes()) + lookups.heldBytes() > memoryLimit()) onExceeded("memory");
     } catch (error) {
       const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
       const limit = limitThatCaused(error);
@@ -137,7 +157,7 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
     async apply(input: Input, surroundings: Surroundings): Promise<Effect[]> {
       step = { ...surroundings, effects: [] };
       used.largestInput = Math.max(used.largestInput, input.json.length);
-      const frame = input.type === "start" ? await addFrame(input.frame) : frames.get(input.frame);
+      const frame = input.type === "start" ? await addFrame(input.frame, input.hasLibrary) : frames.get(input.frame);
       if (frame) await advance(frame, input);
       return step.effects;
     },
@@ -145,6 +165,11 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
     release(which: "ended" | "all") {
       for (const [id, frame] of frames) if (frame.ended || which === "all") removeFrame(id, frame);
     },
-    heldBytes: () => frames.values().reduce((sum, { machine, ended }) => sum + (ended ? 0 : machine.heldBytes()), 0),
+    heldBytes() {
+      const inMachines = frames
+        .values()
+        .reduce((sum, { machine, ended }) => sum + (ended ? 0 : machine.heldBytes()), 0);
+      return inMachines && inMachines + lookups.heldBytes();
+    },
   };
 }

@@ -4,6 +4,7 @@
 import { readFileSync } from "node:fs";
 import { QuickJS } from "quickjs-wasi";
 import { RECEIPT_FIELDS } from "../../platform/receipt-fields.ts";
+import { installLibrary } from "../library/guest/install.ts";
 import { guest } from "./guest.ts";
 import { guardMissingFields } from "./guest-guards.ts";
 import { watchPromises } from "./guest-promises.ts";
@@ -12,7 +13,7 @@ import { guestWrites } from "./guest-writes.ts";
 /** TypeScript declares this global only for browsers. */
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
 
-export const HOST_FUNCTIONS = ["call", "log", "end", "random", "uuid"] as const;
+export const HOST_FUNCTIONS = ["call", "log", "end", "random", "uuid", "lookUp", "sourceOf"] as const;
 
 /** Free heap that is reserved in the image, so that an ordinary run does not have to grow the memory. */
 const RESERVED_BYTES = 1024 * 1024;
@@ -59,7 +60,8 @@ export async function createImage(globals: string[]) {
     );
   const parse = `(${guardMissingFields})(${JSON.stringify(RECEIPT_FIELDS)})`;
   const parts = `{ watch: ${watchPromises}, withWrites: ${guestWrites}, parse: ${parse} }`;
-  const setUp = vm.evalCode(`(host, globals) => (${guest})(host, globals, ${parts})`, "sandbox");
+  const entries = `{ ...(${guest})(host, globals, ${parts}), ...(${installLibrary})(host) }`;
+  const setUp = vm.evalCode(`(host, globals) => (${entries})`, "sandbox");
   const guestToken = vm.exportHandle(vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(globals)));
   // The buffer is never written to, so its memory stays blank.
   vm.evalCode(`new ArrayBuffer(${RESERVED_BYTES}).byteLength`).dispose();

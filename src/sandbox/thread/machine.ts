@@ -3,15 +3,15 @@
 // and they are zeroed as well before another caller uses the machine.
 
 import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
+import type { LibraryHost } from "../library/guest/install.ts";
 import { FILE_NAME, type Program } from "../protocol.ts";
 import { clockFrom, HOST_FUNCTIONS, type Image } from "./image.ts";
 
 /** All that a running program can reach. The code decides what each argument says. */
-export interface Host {
+export interface Host extends LibraryHost {
   call(id: string, name: string, json: string, references: string): void;
   log(text: string): void;
   end(outcome: string, json: string): void;
-  random(): number;
   uuid(): string;
   now(): number;
 }
@@ -41,6 +41,8 @@ export async function createMachine(image: Image) {
   let host: Host | undefined;
   let lastOwnerKey: string | undefined;
   let limitBytes = 0;
+  /** The library copies what a host function returns, and leaves this handle for the host to free. */
+  let lastReturned: JSValueHandle | undefined;
   // The library writes to all the memory that it restores, so it is given none of the free heap.
   const vm: QuickJS = await QuickJS.restore(
     { ...image.snapshot, memory: image.snapshot.memory.subarray(0, image.usedBytes) },
@@ -61,11 +63,14 @@ export async function createMachine(image: Image) {
   for (const name of HOST_FUNCTIONS)
     vm.registerHostCallback(name, (...handles) => {
       const [first = "", second = "", third = "", fourth = ""] = handles.map(textOf);
-      return vm.hostToHandle(host?.[name](first, second, third, fourth));
+      lastReturned?.dispose();
+      lastReturned = vm.hostToHandle(host?.[name](first, second, third, fourth));
+      return lastReturned;
     });
   const guest = vm.importHandle(image.guestToken);
   const [start, answer, finish] = [guest.getProp("start"), guest.getProp("answer"), guest.getProp("finish")];
   const rejected = guest.getProp("rejected");
+  const [removeLibrary, keepLongNumbers] = [guest.getProp("removeLibrary"), guest.getProp("keepLongNumbers")];
   // The library creates these handles on first use and caches them, so they must be part of the fresh memory.
   void [vm.global, vm.undefined, vm.null, vm.true, vm.false];
   const fresh = freshMemory.get(image) ?? memory().slice();
@@ -87,6 +92,8 @@ export async function createMachine(image: Image) {
       limitBytes = bytes;
       exports.qjs_set_memory_limit(bytes);
     },
+    removeLibrary: () => callGuest(removeLibrary),
+    keepLongNumbers: () => callGuest(keepLongNumbers),
     /**
      * Evaluates a program's text. If the text is not JavaScript, this throws a SyntaxError before running any of it.
      */
@@ -114,7 +121,7 @@ export async function createMachine(image: Image) {
     hasExhaustedMemory: () => exports.memory.buffer.byteLength >= limitBytes,
     /** Restores the image. Returns false if the memory has grown, in which case the machine cannot be reused. */
     reset(): boolean {
-      host = undefined;
+      [host, lastReturned] = [undefined, undefined];
       // An exception that passed through QuickJS from outside has left the stack pointer where it was.
       exports.__stack_pointer.value = image.snapshot.stackPointer;
       const bytes = memory();

@@ -3,6 +3,7 @@
 
 import { crc32 } from "node:zlib";
 import { megabytes } from "../../platform/limits.ts";
+import { createTape, type Tape } from "../library/lookups.ts";
 import type { Effect, FromWorker, Prompt, Step, ToWorker, WorkerLimit, WorkerSettings } from "../protocol.ts";
 import { createFrames, type Frames } from "./frames.ts";
 import type { Machines } from "./machines.ts";
@@ -19,7 +20,7 @@ function addToChecksum(sum: number, effect: Effect): number {
   return crc32(effect.type === "returned" ? effect.json : "", crc32(effect.type, sum));
 }
 
-const checksumOf = (effects: Effect[]) => effects.reduce(addToChecksum, 0);
+const checksumOf = (effects: Effect[], tape: Tape) => effects.reduce(addToChecksum, tape.checksum());
 
 export type Resident = ReturnType<typeof admitRun>;
 
@@ -56,13 +57,14 @@ export function admitRun(
     const started = performance.now();
     // A replay is not charged to the run. It gets time to spare, because this thread's code may be colder.
     beginStep(seat, 2 * cpuLimitMs);
-    for (const { input, clock, checksum } of history) {
-      const effects = await replayed.apply(input, { now: replayingClock(clock), log() {} });
+    for (const { input, clock, lookups = [], checksum } of history) {
+      const tape = createTape(lookups);
+      const effects = await replayed.apply(input, { now: replayingClock(clock), tape, log() {} });
       replayed.release("ended");
       if (input.type === "answer") open?.delete(`${input.frame}.${input.call}`);
       for (const effect of effects)
         open?.set(`${effect.frame}.${effect.type === "call" ? effect.call : "end"}`, effect);
-      if (checksumOf(effects) === checksum) continue;
+      if (checksumOf(effects, tape) === checksum && tape.isUsedUp()) continue;
       send({ type: "diverged", seat });
       isOver = true;
       break;
@@ -82,24 +84,34 @@ export function admitRun(
       const open = input.type === "recall" ? new Map<string, Effect>() : undefined;
       frames ??= await replay(open);
       if (isOver) return;
-      const [started, clock] = [performance.now(), [] as number[]];
+      const [started, clock, tape] = [performance.now(), [] as number[], createTape()];
       beginStep(seat, cpuLimitMs - cpuMs);
       const log = (text: string) => send({ type: "log", seat, text });
       const effects =
         input.type === "recall"
           ? [...(open?.values() ?? [])]
-          : await frames.apply(input, { now: recordingClock(clock), log });
-      const [stepMs, checksum] = [endStep(), checksumOf(effects)];
+          : await frames.apply(input, { now: recordingClock(clock), tape, log });
+      const [stepMs, checksum] = [endStep(), checksumOf(effects, tape)];
+      const lookups = tape.kept.length > 0 ? tape.kept : undefined;
       if (isOver) return;
       cpuMs += stepMs;
       replayMs += performance.now() - started;
       const heldBytes = frames.heldBytes();
       if (replayMs > QUICK_REPLAY_MS || heldBytes > MAX_RECLAIMABLE_BYTES) history = undefined;
       // Machines that can be reclaimed belong to the thread, and are not counted against the run.
-      send({ type: "stepped", seat, effects, clock, checksum, cpuMs: stepMs, machineBytes: history ? 0 : heldBytes });
+      send({
+        type: "stepped",
+        seat,
+        effects,
+        clock,
+        lookups,
+        checksum,
+        cpuMs: stepMs,
+        machineBytes: history ? 0 : heldBytes,
+      });
 
       frames.release("ended");
-      if (input.type !== "recall") history?.push({ input, clock, checksum });
+      if (input.type !== "recall") history?.push({ input, clock, lookups, checksum });
       if (history && heldBytes > 0) machines.reclaimable.add(release);
     },
   };
