@@ -140,7 +140,7 @@ describe("the setting", () => {
     expect(mail.status).toBe("sent");
     expect(await everythingIn(product.store)).not.toMatch(/salary[ .@]/i);
     const [{ sealed }] = await product.store.sql(
-      `select sealed_contents as sealed from writes where id = '${mail.writeId}'`,
+      `select sealed from large_contents where write_id = '${mail.writeId}'`,
     );
     async function fileHoldsIt() {
       await product.store.sql("pragma wal_checkpoint(truncate)");

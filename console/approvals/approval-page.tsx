@@ -65,7 +65,7 @@ function WritePage({ write }: { write: Write }) {
       {(write.output ?? write.headers ?? write.content) !== undefined && (
         <Section title="The system's answer">
           {write.output != null && <ValuesTable of={write.output} />}
-          <BesideOutput headers={write.headers} content={write.content} />
+          <BesideOutput headers={write.headers} file={write.file} content={write.content} />
         </Section>
       )}
       <Decision write={write} seenDigest={seenDigest} onReadAgain={() => setSeenDigest(write.digest)} />

@@ -10,6 +10,7 @@ import { counted } from "../ui/words.ts";
 import { FollowedBatch, useFollowedBatch } from "./batch-progress.tsx";
 import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
+import { hidesValues } from "./files.tsx";
 import { Flags } from "./flags.tsx";
 import { isRepeat } from "./plan-approval.ts";
 import { type Result, Results } from "./results.tsx";
@@ -32,7 +33,7 @@ function findLeftOut(writes: Write[], withoutEarlier: boolean, withoutLong: bool
     const lacksEarlier = earlier !== undefined && !included.has(earlier) && (!withoutEarlier || leftOut.has(earlier));
     if (isRepeat(write, included)) leftOut.set(write.writeId, REPEAT_ADVICE);
     else if (lacksEarlier) leftOut.set(write.writeId, ORDER_ADVICE);
-    else if (write.abridged && withoutLong) leftOut.set(write.writeId, LONG_ADVICE);
+    else if (hidesValues(write) && withoutLong) leftOut.set(write.writeId, LONG_ADVICE);
     else included.add(write.writeId);
   }
   return leftOut;
@@ -65,7 +66,7 @@ function DecideDialog({
   const submit = included.length > 0 ? `${verb} ${counted(included.length, "write")}` : verb;
   const hasChoice =
     approves && findLeftOut(writes, false, withoutLong).size > findLeftOut(writes, true, withoutLong).size;
-  const long = approves ? included.filter(({ abridged }) => abridged) : [];
+  const long = approves ? included.filter(hidesValues) : [];
   const summary = (
     <>
       <SelectionSummary included={included} leftOut={leftOut.size} long={long} />
@@ -111,7 +112,7 @@ function DecideDialog({
             <h3 className="flex flex-wrap items-baseline gap-2 font-medium">
               <Sentence write={write} /> <Flags write={write} />
             </h3>
-            {approves && write.abridged && (
+            {approves && hidesValues(write) && (
               <Notice tone="warn">
                 This write is too long to show here.{" "}
                 <WriteLink writeId={write.writeId} className="text-inherit underline">

@@ -25,9 +25,9 @@ function RequestText({ text }: { text: string }) {
 }
 
 export function ExactRequest({
-  write: { request, digest, references },
+  write: { request, digest, references, onlyFilesAbridged },
 }: {
-  write: Pick<Write, "request" | "references"> & { digest?: string };
+  write: Pick<Write, "request" | "references" | "onlyFilesAbridged"> & { digest?: string };
 }) {
   if (!request) return null;
   const { texts, notes } = viewRequest(request);
@@ -39,6 +39,7 @@ export function ExactRequest({
         <RequestText key={index} text={text} />
       ))}
       <p className="text-xs text-muted">
+        {onlyFilesAbridged && "The text that carries its files is cut short here. "}
         {hasPlaceholders && "Text such as ~id~from~wr_1~ marks where an earlier write's value goes, and is not sent. "}
         {[...notes, "Countersign adds the connection's credential when it sends the request."].join(" ")}{" "}
         {digest && (

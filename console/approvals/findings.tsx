@@ -1,10 +1,9 @@
 import type { Findings } from "../kinds/requests.ts";
-import { useOrg } from "../shell/org.ts";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
+import { FileLink } from "./files.tsx";
 
 /** Lists the facts that a built-in's guard found at the provider, and the files that the write would send. */
 export function FindingsTable({ of: { facts, files }, writeId }: { of: Findings; writeId?: string | undefined }) {
-  const { org } = useOrg();
   return (
     <Facts>
       {facts.map(([label, value], index) => (
@@ -13,14 +12,9 @@ export function FindingsTable({ of: { facts, files }, writeId }: { of: Findings;
           <Exact text={value} />
         </Fact>
       ))}
-      {files.map(({ name, contentType, size, digest }) => (
-        <Fact key={name + digest} name="Download">
-          <a href={writeId && `/api/v1/orgs/${org}/writes/${writeId}/files/${digest}`} className="link">
-            <Exact text={name} />
-          </a>{" "}
-          <span className="text-muted">
-            {contentType}, {size.toLocaleString("en")} bytes
-          </span>
+      {files.map((file) => (
+        <Fact key={file.name + file.digest} name="Download">
+          <FileLink file={file} writeId={writeId} />
         </Fact>
       ))}
     </Facts>

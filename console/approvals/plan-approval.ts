@@ -1,5 +1,7 @@
 // Works out which steps of a plan one approval covers. It never covers a step that the person has not been shown.
+
 import type { Outputs, Write } from "../api.ts";
+import { hidesValues } from "./files.tsx";
 
 export type Plan = Outputs["plans"]["get"];
 export type Step = Plan["steps"][number];
@@ -19,12 +21,12 @@ export const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: S
   needsRepeat || (money && identicalTo?.some(({ writeId }) => included.has(writeId)));
 
 function whyLeftOut(step: Step, included: Set<string>): string | undefined {
-  const { barred, paused, abridged } = step;
+  const { barred, paused } = step;
   const waitsForIncluded = barred?.rule === "reference" && included.has(barred.writeId ?? "");
   if (barred && !waitsForIncluded) return barred.message;
   if (paused) return paused;
   if (isRepeat(step, included)) return "It is money, and identical to another write. Confirm that on its own page.";
-  return abridged && "It is too long to show here. Approve it on its own page.";
+  return hidesValues(step) ? "It is too long to show here. Approve it on its own page." : undefined;
 }
 
 /** The waiting steps up to the first that cannot be approved here, since the later ones may depend on that one. */

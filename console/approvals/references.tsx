@@ -10,13 +10,13 @@ export type Reference = NonNullable<Write["references"]>[number];
 export const describeReference = ({ path, step, value }: Reference): string =>
   `the ${path || "value"} that ${step ? `step ${step}` : "an earlier write"} ${value === undefined ? "returns" : "returned"}`;
 
-/** Returns a function that finds the reference at a shown path. With `isFlattened`, the body's fields have no prefix. */
-export function referenceFinder(references: Reference[], isFlattened: boolean) {
+/** Returns a function that finds the reference or file at a shown path. With `isFlattened`, the body's fields have no prefix. */
+export function placeFinder<Placed extends { at: string }>(placed: Placed[], isFlattened: boolean) {
   const keysOf = (path: string) => splitPath(path).map(stepToKey);
   const byPath = new Map(
-    references.map((reference) => {
-      const keys = keysOf(reference.at);
-      return [pathOfKeys(isFlattened && keys[0] === "body" ? keys.slice(1) : keys), reference];
+    placed.map((each) => {
+      const keys = keysOf(each.at);
+      return [pathOfKeys(isFlattened && keys[0] === "body" ? keys.slice(1) : keys), each];
     }),
   );
   return (path: string) => (byPath.size > 0 ? byPath.get(pathOfKeys(keysOf(path))) : undefined);

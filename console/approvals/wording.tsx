@@ -2,10 +2,11 @@ import type { Write } from "../api.ts";
 import { isObject, listLeaves } from "../json.ts";
 import { viewRequest } from "../kinds/requests.ts";
 import { Exact, Value, ValuesTable } from "../ui/values.tsx";
+import { FileLink, withFileNames } from "./files.tsx";
 import { FindingsTable } from "./findings.tsx";
-import { describeReference, ReferenceLink, referenceFinder } from "./references.tsx";
+import { describeReference, placeFinder, ReferenceLink } from "./references.tsx";
 
-type Shown = Pick<Write, "input" | "request" | "references">;
+type Shown = Pick<Write, "input" | "request" | "references" | "files">;
 
 /** Returns the name to show for a caller: an agent, a person, or a person's assistant or Builder. */
 export function callerName({ kind, name, via }: Write["requestedBy"]): string {
@@ -35,21 +36,34 @@ export function Sentence({ write }: { write: Write }) {
  * Returns the values to show for a write. The body's fields are listed without the `body.` prefix, unless one has the
  * same name as a parameter.
  */
-function displayedValues({ input = {}, request, references = [] }: Shown) {
+function displayedValues({ input: given = {}, request, references = [], files = [] }: Shown) {
+  const input = withFileNames(given, files);
   const { findings } = viewRequest(request);
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
   const values = findings ? Object.fromEntries(findings.facts) : flattens ? { ...parameters, ...body } : input;
-  return { values, referenceAt: referenceFinder(references, flattens) };
+  return { values, referenceAt: placeFinder(references, flattens), fileAt: placeFinder(files, flattens) };
 }
 
 export function WriteValues({ write }: { write: Shown & { writeId?: string } }) {
   const { findings } = viewRequest(write.request);
   if (findings) return <FindingsTable of={findings} writeId={write.writeId} />;
-  const { values, referenceAt } = displayedValues(write);
+  const { values, referenceAt, fileAt } = displayedValues(write);
   if (Object.keys(values).length === 0) return <p className="text-muted">This write has no values.</p>;
-  function showReference(path: string, value: unknown) {
+  function showFileOrReference(path: string, value: unknown) {
+    const file = fileAt(path);
+    if (file)
+      return (
+        <>
+          {value !== file.name && (
+            <p>
+              <Value of={value} />
+            </p>
+          )}
+          <FileLink file={file} writeId={write.writeId} />
+        </>
+      );
     const reference = referenceAt(path);
     if (!reference) return undefined;
     return (
@@ -58,7 +72,7 @@ export function WriteValues({ write }: { write: Shown & { writeId?: string } }) 
       </>
     );
   }
-  return <ValuesTable of={values} whole show={showReference} />;
+  return <ValuesTable of={values} whole show={showFileOrReference} />;
 }
 
 /** Returns the start of a write's values on one line, so that writes in a list can be told apart. */

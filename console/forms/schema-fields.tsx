@@ -163,7 +163,8 @@ function SchemaField({
   const common = { label, hint: schema.hint, required };
   const typed = { ...common, placeholder: schema.example, defaultValue: value === undefined ? "" : String(value) };
 
-  if (schema.type === "file") return <FileField {...common} value={value} onChange={onChange} />;
+  if (schema.type === "file")
+    return <FileField {...common} name={name} takesText={schema.takesText} value={value} onChange={onChange} />;
   if (hasFields(schema)) {
     if (value === undefined)
       return (

@@ -4,6 +4,8 @@ import { asArray, asObject, hasMembers, type JsonObject } from "../json.ts";
 export interface FormSchema {
   /** A JSON type or "file". It is undefined if the schema allows several types, or any type. */
   type: string | undefined;
+  /** A file's input takes a string too. */
+  takesText: boolean;
   title: string | undefined;
   hint: string;
   example: string | undefined;
@@ -32,6 +34,8 @@ function flattenSchema(schema: unknown, defs: JsonObject): JsonObject[] {
   return [...parts];
 }
 
+const isFileSchema = ({ type, format }: JsonObject) => type === "object" && format === "file";
+
 export function toFormSchema(schema: unknown, defs: JsonObject): FormSchema {
   const parts = flattenSchema(schema, defs);
   const first = (keyword: string) => parts.find((part) => part[keyword] !== undefined)?.[keyword];
@@ -43,10 +47,13 @@ export function toFormSchema(schema: unknown, defs: JsonObject): FormSchema {
   const pattern = first("pattern");
   const title = first("title");
   const onlyType = types.length === 1 ? String(types[0]) : undefined;
-  const isFile = types.includes("string") && "base64" in properties;
+  const choices = parts.flatMap((part) => asArray(part.anyOf)).map(asObject);
+  const takesText = choices.some(isFileSchema);
+  const isFile = takesText || parts.some(isFileSchema);
   const plainType = types.includes("string") ? "string" : onlyType;
   return {
     type: isFile ? "file" : plainType,
+    takesText,
     title: typeof title === "string" ? title : undefined,
     hint: [first("description"), !isFile && first("format") && `Format: ${first("format")}`]
       .filter(Boolean)
@@ -55,7 +62,7 @@ export function toFormSchema(schema: unknown, defs: JsonObject): FormSchema {
     example: example === undefined || hasMembers(example) ? undefined : String(example),
     pattern: typeof pattern === "string" ? pattern : undefined,
     choices: onlyType === "boolean" ? [true, false] : asArray(first("enum")),
-    properties,
+    properties: takesText ? asObject(choices[0]?.properties) : properties,
     required: parts.flatMap((part) => asArray(part.required)),
     items: first("items"),
   };

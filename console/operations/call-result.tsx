@@ -35,7 +35,7 @@ export function CallResult({ result, View = Output }: CallResultProps) {
         <Notice key={note}>{note}</Notice>
       ))}
       <View of={result.output} columns={"columns" in result ? result.columns : undefined} />
-      <BesideOutput headers={result.headers} content={result.content} />
+      <BesideOutput headers={result.headers} file={result.file} content={result.content} />
       {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
         <a href={file} className="button">
           Download the file

@@ -2,6 +2,7 @@ import { ValuesTable } from "./values.tsx";
 
 interface BesideOutputProps {
   headers?: Record<string, string> | undefined;
+  file?: Record<string, unknown> | undefined;
   content?: Record<string, unknown>[] | undefined;
 }
 
@@ -14,12 +15,13 @@ const Part = ({ title, of }: { title: string; of: unknown }) => (
   </div>
 );
 
-/** Shows what a system answered besides its output: an API's headers, or an MCP server's other content. */
-export function BesideOutput({ headers, content }: BesideOutputProps) {
+/** Shows what a system answered besides its output: an API's headers or file, or an MCP server's other content. */
+export function BesideOutput({ headers, file, content }: BesideOutputProps) {
   const blocks = content?.map((block) => (block.type === "text" ? block.text : block));
   return (
     <>
       {headers && <Part title="Headers" of={headers} />}
+      {file && <Part title="As a file" of={file} />}
       {blocks && <Part title="Other content" of={blocks.length === 1 ? blocks[0] : blocks} />}
     </>
   );

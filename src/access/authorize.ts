@@ -5,6 +5,7 @@ import { changedSinceSeen, type TargetFingerprint, whyTargetChanged } from "../c
 import { operationUrl } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Subject } from "../catalog/subject.ts";
+import type { OwnFiles } from "../kinds/files/handles.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Answers } from "../log/entry-schema.ts";
@@ -32,7 +33,11 @@ interface Facts {
   publicUrl: string;
   /** Set if the input refers to the output of an earlier write. */
   references?: ReferenceState | null | undefined;
+  /** The caller's own stored files that the input names. Any other handle is refused. */
+  files?: OwnFiles | undefined;
 }
+
+const NO_FILES: OwnFiles = new Map();
 
 /** A call that is being made now. `seenVersion` is the version of the operation that a person was looking at. */
 export type NewCall = Facts & GivenInput & { stage: "new"; seenVersion?: number | undefined };
@@ -101,7 +106,7 @@ function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite
 
   const hasPlaceholders = facts.references === "open";
   const { offer, input } = chooseOffer(offers, reference, facts.input, {
-    complete: (given) => completeInput(subject, caller, given),
+    complete: (given) => completeInput(subject, caller, given, facts.files ?? NO_FILES),
     described: hasPlaceholders ? undefined : describedIfRelaxed(subject, caller),
     hasPlaceholders,
   });

@@ -17,7 +17,7 @@ export {
   whyAccessEnded,
   whyCallerIsBarred,
 } from "./offered.ts";
-export type { Prepared } from "./prepare.ts";
+export { filesOf, type Prepared } from "./prepare.ts";
 export { rulesFor } from "./purposes.ts";
 export {
   fillIn,

@@ -3,6 +3,14 @@ import { type TargetFingerprint, takeFingerprint } from "../catalog/fingerprint.
 import type { Operation } from "../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../catalog/resolve.ts";
 import type { Subject } from "../catalog/subject.ts";
+import type { OwnFiles } from "../kinds/files/handles.ts";
+import {
+  type ListedFile,
+  listFiles,
+  withFilesAsDescribed,
+  withFilesAsSent,
+  withFilesInline,
+} from "../kinds/files/input.ts";
 import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
@@ -25,13 +33,20 @@ export function describedIfRelaxed({ connection, operation }: Subject, caller: C
   return inputSchemaAt(connection, resolveConnection(connection, caller).endpoint, operation.definition);
 }
 
-/** Has the connector fill in its defaults, so that a grant's terms, a policy and an approver all see them. */
-export function completeInput({ connection, operation }: Subject, caller: Caller, given: JsonObject) {
-  const unchanged = { input: given, sent: given };
-  if (!connection || !operation?.definition) return unchanged;
+/** Fills in the bytes of files and the connector's defaults, so that a grant's terms, a policy and an approver all see them. */
+export function completeInput({ connection, operation }: Subject, caller: Caller, given: JsonObject, files: OwnFiles) {
+  if (!connection || !operation?.definition) return { input: given, sent: given };
   const { endpoint } = resolveConnection(connection, caller);
-  return connectorOf(connection).completeInput?.(operation.definition, given, endpoint) ?? unchanged;
+  const schema = inputSchemaAt(connection, endpoint, operation.definition);
+  const inline = withFilesInline(schema, given, files);
+  const { input = inline, sent = inline } =
+    connectorOf(connection).completeInput?.(operation.definition, inline, endpoint) ?? {};
+  return { input, sent: withFilesAsDescribed(schema, sent) };
 }
+
+/** Lists the files in a prepared call's input. */
+export const filesOf = ({ connection, endpoint, operation: { definition }, input }: Prepared): ListedFile[] =>
+  definition ? listFiles(inputSchemaAt(connection, endpoint, definition), input) : [];
 
 /** Checks the input against the operation's schema, and has the connector build the request. Throws `invalid_input`. */
 export function prepare(
@@ -44,12 +59,13 @@ export function prepare(
   const resolved = resolveConnection(connection, caller);
   const { endpoint } = resolved;
   const exact = inputSchemaAt(connection, endpoint, operation.definition);
+  const described = withFilesAsDescribed(exact, input);
   // Large integers take their types from the exact schema, since the other does not name them where they are looked for.
   const [schema, checked] = hasPlaceholders
-    ? [allowingPlaceholders(exact), withIntegersTyped(input, exact)]
-    : [exact, input];
+    ? [allowingPlaceholders(exact), withIntegersTyped(described, exact)]
+    : [exact, described];
   const { isBodyUnchecked } = checkOperationInput({ connection, operation, schema, pageUrl }, checked);
-  const request = connectorOf(connection).prepare(operation.definition, input, endpoint);
+  const request = connectorOf(connection).prepare(operation.definition, withFilesAsSent(exact, input), endpoint);
   const target = { ...takeFingerprint(endpoint, operation), ...(isBodyUnchecked && { isBodyUnchecked }) };
   return { ...resolved, operation: withClassOfInput(connection, operation, input), input, request, target };
 }

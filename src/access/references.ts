@@ -1,5 +1,7 @@
 // What a reference to an earlier write's output is, which calls may hold one, and how its value takes its place.
+
 import type { Subject } from "../catalog/subject.ts";
+import { fileIdOf } from "../kinds/files/handles.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { pathOfKeys, withoutOutputPrefix } from "../platform/field-paths.ts";
@@ -69,6 +71,8 @@ export function findValue(output: unknown, path: string): { value: ReferenceValu
   const field = path || "value";
   if (typeof value === "string" && value.includes(MARK))
     return { lack: `held the connection's credential in its ${field}, and that is never passed on` };
+  if (fileIdOf(value))
+    return { lack: `has a file as its ${field}, which no reference carries (pass the file from await writes.outcome)` };
   if (typeof value === "string" || isNumber(value)) return { value };
   if (value === undefined) {
     const meant = withoutOutputPrefix(path);

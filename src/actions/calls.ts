@@ -12,7 +12,7 @@ export const callResultSchema = z.union([
     status: z.literal("succeeded"),
     output: z.unknown(),
     ...runResultSchema.pick({ runId: true, writes: true, planUrl: true, logs: true }).partial().shape,
-    ...receiptSchema.pick({ headers: true, content: true, notes: true, redacted: true }).shape,
+    ...receiptSchema.pick({ headers: true, file: true, content: true, notes: true, redacted: true }).shape,
     columns: z.array(z.string()).optional().describe("A database's columns in order, if one is named by a number"),
     breaks: z
       .array(breakSchema.omit({ since: true }))

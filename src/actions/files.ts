@@ -6,18 +6,17 @@ import { orgAction } from "./action.ts";
 import { inOrg } from "./schemas.ts";
 import { scopeOf } from "./writes/view.ts";
 
-export const get = orgAction("GET", "/files/{fileId}", "Download a file from a system's response", {
+export const get = orgAction("GET", "/files/{fileId}", "Download a file that a system returned or code created", {
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
   .input(inOrg.extend({ fileId: id }))
   .output(z.file())
   .handler(async ({ context, input }) => {
-    const { orgId, callerKey } = scopeOf(context);
-    const file = await findFile(context.services.store.db, context.services.secrets, orgId, input.fileId);
-    if (!file || (callerKey !== undefined && callerKey !== file.callerKey)) {
+    const file = await findFile(context.services.store.db, context.services.secrets, scopeOf(context), input.fileId);
+    if (!file) {
       const message = "The file does not exist, has expired or is not yours. Make the call again.";
       throw new CountersignError("not_found", message);
     }
-    return new File([file.bytes], file.name ?? file.id, { type: file.contentType });
+    return new File([file.bytes], file.name ?? input.fileId, { type: file.contentType });
   });

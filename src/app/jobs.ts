@@ -45,7 +45,7 @@ export const backgroundJobs = (services: Services): Job[] => [
   retestJob(services),
   tidyJob(services),
   indexJob(services.store.db, services.stopping.signal),
-  eraseJob(services.store, async (tx, runIds, writeIds) => {
+  eraseJob(services, async (tx, runIds, writeIds) => {
     await eraseEndedRuns(tx, runIds);
     await eraseResults(tx, runIds, writeIds);
   }),

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Candidate, Listing } from "../kinds/definition.ts";
 import { definitionJson } from "../kinds/definition-text.ts";
 import { connectorOf } from "../kinds/registry.ts";
-import { digestOf } from "../platform/json.ts";
+import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Connection } from "./connections.ts";
 import { currentOperations, type Known, knownOperations } from "./listing-rows.ts";
@@ -99,14 +99,30 @@ function withLostPrivilege({ state, review }: Operation, found: Sourced): Operat
   return isLost ? [...(others ?? []), LOST_PRIVILEGE] : others;
 }
 
-/** Saves the response headers that the listing declares. They change no request, so the proof and its writes stand. */
-async function withListedHeaders(tx: Db, known: Operation, found: Sourced): Promise<Operation> {
+/** Whether the listed schema is the stored one but for `contentEncoding`, which earlier releases left out. */
+function addsOnlyEncodings(stored: JsonObject, listed: JsonObject): boolean {
+  const isEncoding = (key: string, value: unknown) => key === "contentEncoding" && typeof value === "string";
+  const without = JSON.stringify(listed, (key, value) => (isEncoding(key, value) ? undefined : value));
+  return without !== JSON.stringify(listed) && digestOf(JSON.parse(without)) === digestOf(stored);
+}
+
+/**
+ * Saves what the listing declares that changes no request, so that the proof and its writes stand: the response headers,
+ * and which inputs are in base64 if the stored schema says that of none.
+ */
+async function withListedDetails(tx: Db, known: Operation, found: Sourced): Promise<Operation> {
   const isOtherRoute = known.route !== found.route;
   if (known.source === "authored" || isOtherRoute || !known.definition || !found.definition) return known;
   if (definitionJson(known.definition) === definitionJson(found.definition)) return known;
   const { responseHeaders } = found.definition;
-  if (String(responseHeaders) === String(known.definition.responseHeaders)) return known;
-  const definition = { ...known.definition, responseHeaders };
+  const stored = known.definition.inputSchema;
+  const gainsEncodings = addsOnlyEncodings(stored, found.definition.inputSchema);
+  if (!gainsEncodings && String(responseHeaders) === String(known.definition.responseHeaders)) return known;
+  const definition = {
+    ...known.definition,
+    responseHeaders,
+    inputSchema: gainsEncodings ? found.definition.inputSchema : stored,
+  };
   await updateOperation(tx, known.id, { definition });
   return { ...known, definition };
 }
@@ -194,10 +210,10 @@ export async function mergeListing(
       part.map(([, known]) => known),
     );
     for (const [candidate, { id }] of part) {
-      const [known, found] = [current.get(id), sourced(candidate)];
-      if (!known) continue;
-      if (await refresh(tx, connection, await withListedHeaders(tx, known, found), found))
-        changes.changed.push(known.name);
+      const [stored, found] = [current.get(id), sourced(candidate)];
+      if (!stored) continue;
+      const known = await withListedDetails(tx, stored, found);
+      if (await refresh(tx, connection, known, found)) changes.changed.push(known.name);
       if (pinned && pinDigest(known) !== pinDigest(found)) await suspend(tx, known);
     }
   });

@@ -1,9 +1,12 @@
 // The one path that every call of an operation takes. However a call ends, it is logged before it is answered.
 // In a run, the entry is committed before the run answers: see `Call.log`.
+
 import { type Allowed, authorize, type Decision, type NewCall, type Purpose, rulesFor } from "../access/index.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
+import { loadGivenFiles } from "../files/given.ts";
+import { callerKeyOf } from "../identity/actors.ts";
 import { readTokenStatus } from "../identity/tokens.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Store } from "../platform/store/store.ts";
@@ -72,8 +75,20 @@ async function gatherFacts(
   const subject = await findSubject(store.db, snapshot, named, rulesFor(caller));
   const split = splitInput(call.input, { isRead: subject.operation?.class === "read" });
   const given = call.references?.length ? withReferences(split, call.references, services.limits) : split;
+  const withFiles = await loadGivenFiles(
+    store.db,
+    services,
+    { orgId, callerKey: callerKeyOf(caller.actor) },
+    given.input,
+  ).then(
+    (files) => ({ files }),
+    (error) => ({ inputError: asFailure(error).error }),
+  );
   const tokenIsActive = token?.isActive ?? true;
-  return { snapshot, facts: { stage: "new", caller, subject, tokenIsActive, publicUrl, seenVersion, ...given } };
+  return {
+    snapshot,
+    facts: { stage: "new", caller, subject, tokenIsActive, publicUrl, seenVersion, ...given, ...withFiles },
+  };
 }
 
 /** Counts the call against its grant's rate limit, which may refuse it, and towards the list of missing built-in methods. */

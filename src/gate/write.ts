@@ -1,8 +1,9 @@
 // The gate's branch for a write. The write is only stored, unless the organization's policy approves it at once.
 
-import { type Allowed, rulesFor } from "../access/index.ts";
+import { type Allowed, filesOf, rulesFor } from "../access/index.ts";
 import { newId } from "../platform/ids.ts";
 import {
+  abridgeFiles,
   findRepeatedWrite,
   holdWrite,
   receiptOf,
@@ -27,7 +28,8 @@ export async function write(services: WriteServices, context: CallContext, allow
     context.authorizeAgain,
   );
   if (isTest) {
-    const { input, request, target } = guarded;
+    const { target } = guarded;
+    const { input, request } = abridgeFiles({ ...guarded, files: filesOf(guarded) }) ?? guarded;
     return { status: "prepared", result: { status: "prepared", operation: call.reference, input, request, target } };
   }
   const held = await holdWrite(services, writeId, writeCallOf(context), guarded, entryFor);

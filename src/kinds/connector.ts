@@ -127,7 +127,7 @@ export interface Connector<Call extends object = object, Request extends Prepare
   guards?: Guards;
   /** The request as HTTP, by which the route rule recognizes it. Without this, every write to a provider counts as money. */
   asHttp?(request: Request): HttpRequest;
-  /** Returns the input schema that is left for a caller, if the connection or a default supplies part of the input. */
+  /** Returns the input schema without what the connection or a default supplies, and with `TAKES_FILE` where it is needed. */
   inputSchemaFor?(definition: Definition<Call>, config: EndpointConfig): JsonObject;
   /** Returns the schema of every `body` that can be encoded, if a person may relax this definition's body check. */
   encodableBody?(definition: Definition<Call>): JsonObject | undefined;

@@ -4,6 +4,11 @@ import { hasMembers, isLargeInteger, LongNumber } from "../platform/numbers.ts";
 
 export const DEFS_PREFIX = "#/$defs/";
 
+/** Keywords whose values are data, even if they look like a schema. */
+export const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
+/** Keywords whose values are schemas under names that are no keywords. */
+export const SCHEMAS_BY_NAME = new Set(["properties", "patternProperties", "$defs", "definitions"]);
+
 /** Returns every type that the schemas name. */
 export const typesOf = (schemas: JsonObject[]): string[] => [
   ...new Set(

@@ -1,5 +1,6 @@
 // The exact request of each kind, as plain data without secrets. A request is shown, digested and stored in this form.
 import { z } from "zod";
+import { listedFileSchema } from "./files/input.ts";
 
 const httpRequestSchema = z.object({
   method: z.string(),
@@ -28,7 +29,7 @@ const plannedRequestSchema = httpRequestSchema.extend({
       marker: z.string(),
       sentence: z.string(),
       facts: z.array(z.tuple([z.string(), z.string()])),
-      files: z.array(z.object({ name: z.string(), contentType: z.string(), size: z.number(), digest: z.string() })),
+      files: z.array(listedFileSchema),
       earlier: z.array(httpRequestSchema).describe("Sent first, to prepare for this request"),
       about: z.string().optional(),
       seen: z.record(z.string(), z.unknown()),

@@ -10,6 +10,7 @@ import type { Permit } from "../platform/permit.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { CredentialSlot, PlainCredential } from "./credential.ts";
+import type { StoredFile } from "./files/handles.ts";
 import type { PreparedRequest } from "./requests.ts";
 import type { FixedParameter, SuccessCondition } from "./settings.ts";
 
@@ -54,7 +55,7 @@ export interface Target {
   /** Stores a file for the caller to fetch, so that its bytes stay out of a model's context. */
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
   /** Finds a file that `keepFile` stored for the same caller. */
-  findFile(id: string): Promise<{ bytes: Buffer; contentType: string; name: string | null } | undefined>;
+  findFile(id: string): Promise<StoredFile | undefined>;
 }
 
 export interface Success {
@@ -62,6 +63,8 @@ export interface Success {
   output: unknown;
   /** The response headers that the caller gets, by their names in lower case. Absent if there are none. */
   headers?: Record<string, string> | undefined;
+  /** The exact bytes of a download whose output is its text or its JSON. */
+  file?: KeptFile | undefined;
   /** The content blocks that an MCP server sent beside its structured output, unless they only mirror it. */
   content?: JsonObject[] | undefined;
   /** Remarks for the caller, such as that a proof may have advanced a sequence. */

@@ -16,6 +16,7 @@ export const RECEIPT_FIELDS = [
     "input",
     "request",
   ],
+  ...["files", "onlyFilesAbridged", "file"],
   ...["references", "erasedAt", "abridged", "createdAt", "expiresAt", "decision", "settlement", "attempts", "notes"],
   ...["redacted", "error", "reason", ...ANSWER_FIELDS],
 ];

@@ -15,8 +15,9 @@ import type { Answer, Site } from "../sandbox/sandbox.ts";
 import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
+import { answerFileCall, FILE_CALLS } from "./file-calls.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
-import { callOperation, type GetCaller, logContent } from "./operation-call.ts";
+import { callOperation, type GetCaller, logContent, logOnce } from "./operation-call.ts";
 import { answerResultCall, RESULT_CALL } from "./results/get.ts";
 import { sourceOfCall } from "./results/provenance.ts";
 import { stopAtAbsentOutput } from "./stop-at-break.ts";
@@ -135,8 +136,13 @@ export async function callReference(
   if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, getCaller, reference, input, site);
   const result = await callOperation(execution, getCaller, reference, input, site);
   if (result.status !== "succeeded") return result;
-  const { output, headers, content, paging = { headers: {} } } = result;
-  if (paged) return { output, headers, content, paging };
+  const { output, headers, file, content, paging = { headers: {} } } = result;
+  if (paged) return { output, headers, file, content, paging };
+  if (file)
+    logOnce(
+      execution,
+      `${reference} gave a file's contents. To pass on the file itself, use (await ….page(input)).file.`,
+    );
   if (content) logContent(execution, reference, content);
   return output;
 }
@@ -150,6 +156,7 @@ function answerCalls(execution: Execution, getCaller: GetCaller, resolveName: Re
     const fullInput = requireInputObject(rawInput);
     if (WRITE_CALLS.includes(calledName)) return answerWriteCall(execution, calledName, fullInput, site);
     if (calledName === RESULT_CALL) return answerResultCall(execution, getCaller, fullInput, site);
+    if (FILE_CALLS.includes(calledName)) return answerFileCall(execution, calledName, fullInput, site);
     if (DIRECTORY_NAMES.includes(calledName))
       return answerDirectoryCall(execution, execution.snapshot.orgId, calledName, fullInput);
     const parts = calledName.split(".");

@@ -17,7 +17,7 @@ export type GetCaller = () => Caller | Promise<Caller>;
  * Adds a line to the run's logs unless it is already there. Code receives only a read's output, so notes about the
  * answer, such as that it was redacted, go in the logs.
  */
-function logOnce({ sandbox: { logs } }: Execution, line: string): void {
+export function logOnce({ sandbox: { logs } }: Execution, line: string): void {
   if (!logs.includes(line)) logs.push(line);
 }
 

@@ -4,9 +4,9 @@ import type { Site } from "../sandbox/sandbox.ts";
 
 /**
  * Writes run one at a time, so that they keep their order. So do looks at a receipt, so that the writes which follow a wait
- * keep that order too. A number names the queue for function calls at that depth.
+ * keep that order too, and calls of `files`, so that only one file is open at a time. A number names the queue for function calls at that depth.
  */
-export type Queue = "read" | "write" | "receipt" | number;
+export type Queue = "read" | "write" | "receipt" | "file" | number;
 
 const PARALLEL_READS = 16;
 /**

@@ -2,14 +2,13 @@
 
 import { decryptLogin, type Login, type LoginSecrets } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
-import { findFile, insertFile } from "../files/files.ts";
+import { findFile, storeFile } from "../files/files.ts";
 import { basicToken, isOAuth } from "../kinds/credential.ts";
 import { findSecrets } from "../kinds/credential-secrets.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { Target } from "../kinds/target.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { secondsFromNow } from "../platform/limits.ts";
 import { createRedactor, isDistinctive, type Redactor } from "../platform/redaction.ts";
 import { currentTokens, type TokenNeeds } from "./access-token.ts";
 import { recordHealth } from "./health.ts";
@@ -62,12 +61,9 @@ function fileKeeper(services: UpstreamServices, owner: ResolvedConnection, redac
       const message = "The system answered with a file that holds the connection's credential, so it was not kept.";
       throw new CountersignError("upstream_failed", message, { cause: "unreadable" });
     }
-    const { store, secrets, limits, publicUrl } = services;
     const [{ orgId }, { callerKey }] = [owner.connection, owner];
     const [contentType, name] = [redact.text(givenType), givenName && redact.text(givenName).replaceAll("\0", "")];
-    const expiresAt = secondsFromNow(limits.resultRetentionSeconds);
-    const id = await insertFile(store.db, secrets, { orgId, callerKey, contentType, name, expiresAt }, bytes);
-    return { url: `${publicUrl}/api/v1/orgs/${orgId}/files/${id}`, contentType, size: bytes.length, name };
+    return storeFile(services, { orgId, callerKey }, { bytes, contentType, name }, "system");
   };
 }
 
@@ -128,9 +124,6 @@ export async function openTarget(
     limits: services.limits,
     db: services.store.db,
     keepFile: fileKeeper(services, resolved, opened.redact),
-    async findFile(id) {
-      const file = await findFile(services.store.db, services.secrets, connection.orgId, id);
-      return file?.callerKey === callerKey ? file : undefined;
-    },
+    findFile: (id) => findFile(services.store.db, services.secrets, { orgId: connection.orgId, callerKey }, id),
   };
 }

@@ -5,6 +5,7 @@ import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Terms } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Definition } from "../kinds/definition.ts";
+import { withFilesShown } from "../kinds/files/schema.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
@@ -40,7 +41,7 @@ export function callerSchemaOf(
 /** The input schema for the Live environment, with Countersign's own fields (`operationId`, `_nextPage`) added. */
 function withOwnFields(connection: Connection | undefined, operation: Operation): JsonObject {
   const { definition } = operation;
-  const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
+  const schema = connection && definition ? withFilesShown(inputSchemaAt(connection, connection.live, definition)) : {};
   const connector = connection && connectorOf(connection);
   const added = operation.class === "read" ? connector?.hasPaging && PAGING : IDEMPOTENCY;
   const needsKey = operation.money && connector?.guards && !definition?.classPerCall;

@@ -1,4 +1,4 @@
-import { type Caller, rulesFor } from "../access/index.ts";
+import { type Caller, filesOf, rulesFor } from "../access/index.ts";
 import { digestOfTerms } from "../catalog/grants.ts";
 import { planOf } from "../kinds/requests.ts";
 import { digestOf, digestOfValues } from "../platform/json.ts";
@@ -28,7 +28,7 @@ export function fieldsToApprove(
     summary: operation.summary,
     class: operation.class,
     money: operation.money,
-    ...sealContents(secrets, writeId, { input, request, references }),
+    ...sealContents(secrets, writeId, { input, request, references, files: filesOf(guarded) }),
     target,
     requestDigest: keyed([unplanned, target.endpointId, ...unknowns]),
     valuesDigest: keyedDigest(secrets, digestOfValues([operation.name, target.endpointId, input, ...unknowns])),

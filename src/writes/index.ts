@@ -26,6 +26,7 @@ export { underLock, type WriteServices } from "./services.ts";
 export { changePolicy, POLICY_PRESET, removePolicy } from "./set-policy.ts";
 export { settleWrite } from "./settle.ts";
 export { inSharedCommit } from "./shared-commit.ts";
+export { abridgeFiles } from "./store/abridge.ts";
 export { loadContents } from "./store/contents.ts";
 export { encryptClearContents, hasClearContents } from "./store/encrypt-old.ts";
 export { eraseJob, erasureDaysSchema } from "./store/erasure.ts";

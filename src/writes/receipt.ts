@@ -4,7 +4,9 @@ import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { actorSchema } from "../identity/principal.ts";
+import { keptFile } from "../kinds/builtins/files.ts";
 import { classSchema } from "../kinds/definition.ts";
+import { listedFileSchema } from "../kinds/files/input.ts";
 import { planOf, preparedRequestSchema } from "../kinds/requests.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { currentMarks, isDelayed } from "./policy.ts";
@@ -45,6 +47,10 @@ export const receiptSchema = z.object({
   operationId: z.string().nullable(),
   input: z.record(z.string(), z.unknown()).optional(),
   request: preparedRequestSchema.optional().describe("Exactly what is sent, except for the credential"),
+  files: z
+    .array(listedFileSchema.extend({ at: z.string().describe("Its place in input") }))
+    .optional()
+    .describe("The files in input. A built-in lists all that it sends in request.plan.files instead."),
   references: z
     .array(
       z.object({
@@ -61,6 +67,7 @@ export const receiptSchema = z.object({
     .literal(true)
     .optional()
     .describe("A long text or list in input or request is cut. GET /writes/{id} has it whole."),
+  onlyFilesAbridged: z.literal(true).optional().describe("Nothing is cut from input but the bytes of its files"),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
   decision: decisionSchema.optional(),
@@ -72,6 +79,7 @@ export const receiptSchema = z.object({
     .record(z.string(), z.string())
     .optional()
     .describe("The response headers that a next call needs, such as location, and those that the description declares"),
+  file: keptFile.optional().describe("The exact bytes of a download whose output is its text or its JSON"),
   content: z
     .array(z.record(z.string(), z.unknown()))
     .optional()
@@ -121,7 +129,7 @@ function messageOf(write: Write): string {
 
 function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whole?: WriteContents) {
   if (write.erasedAt !== null) return { erasedAt: new Date(write.erasedAt).toISOString() };
-  const { input, request, references: stored, cut }: ShownContents = whole ?? openShownContents(secrets, write);
+  const { input, request, references: stored, files, cut }: ShownContents = whole ?? openShownContents(secrets, write);
   const operation = snapshot.enabled.get(
     grantKey({ connectionId: write.connectionId, operation: write.operationName }),
   );
@@ -138,8 +146,10 @@ function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whol
     sentence: planOf(request)?.sentence ?? (template ? sentenceFrom(template, input, references) : undefined),
     input,
     request,
+    ...(files?.length && !planOf(request) && { files: files.map((file) => ({ ...file, at: placeOf(file) })) }),
     ...(references && { references }),
     ...(cut && { abridged: true as const }),
+    ...(cut === "files" && { onlyFilesAbridged: true as const }),
   };
 }
 
@@ -152,7 +162,7 @@ export function receiptOf(
 ): Receipt {
   const { id, status, digest, summary, caller, runId, operationId, deadline, attempts } = write;
   const result = resultOf(secrets, write);
-  const { output, headers, content, notes, redacted } = result;
+  const { output, headers, file, content, notes, redacted } = result;
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
   const { class: writeClass, money } = status === "pending" ? currentMarks(snapshot, write) : write;
@@ -181,7 +191,7 @@ export function receiptOf(
     ...(write.settlement && { settlement: write.settlement }),
     ...(write.statusReason && { reason: write.statusReason }),
     ...(attempts.length > 0 && { attempts: withFullErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
-    ...("output" in result && { output, headers, content, notes, redacted }),
+    ...("output" in result && { output, headers, file, content, notes, redacted }),
     ...(result.error && { error: result.error }),
   };
 }

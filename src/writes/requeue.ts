@@ -3,6 +3,7 @@
 
 import { authorize, whyConnectionIsBlocked } from "../access/index.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
+import { loadGivenFiles } from "../files/given.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
@@ -23,12 +24,19 @@ import { signedBy, type Write } from "./write.ts";
 const REQUEUEABLE = ["cancelled", "expired", "failed"];
 
 /** Builds the write's request anew, or throws the gate's refusal. */
-async function rebuild(checking: Checking, write: Write) {
+async function rebuild(checking: Checking & Pick<Locked, "limits">, write: Write) {
   const { input: stored, references } = await loadContents(checking.tx, checking.secrets, write);
   const given = references
     ? { input: withPlaceholders(stored, references), references: "open" as const }
     : { input: stored };
-  const decision = authorize(checking.snapshot, { ...(await loadFacts(checking, write)), stage: "requeued", ...given });
+  // Only a write from an earlier release has handles left in its input.
+  const files = await loadGivenFiles(checking.tx, checking, write, stored);
+  const decision = authorize(checking.snapshot, {
+    ...(await loadFacts(checking, write)),
+    stage: "requeued",
+    files,
+    ...given,
+  });
   if (decision.refusal) throw decision.refusal;
   // A guard calls the provider, which a blocked connection must not do.
   const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
@@ -47,7 +55,7 @@ async function prepareAgain(locked: Locked, person: Person, writeId: string) {
   return { write, ...(await rebuild(locked, write)) };
 }
 
-async function rehearse(checking: Checking, write: Write): Promise<undefined> {
+async function rehearse(checking: Checking & Pick<Locked, "limits">, write: Write): Promise<undefined> {
   const { decision, references } = await rebuild(checking, write);
   if (!references) return;
   const sources = await loadSources(checking.tx, write, references);
@@ -59,13 +67,13 @@ async function rehearse(checking: Checking, write: Write): Promise<undefined> {
 
 /** Why asking for approval again would be refused now. This changes nothing, and does not ask a built-in's provider. */
 export async function whyCannotRequeue(
-  { store, secrets, publicUrl }: Pick<WriteServices, "store" | "secrets" | "publicUrl">,
+  { store, secrets, limits, publicUrl }: Pick<WriteServices, "store" | "secrets" | "limits" | "publicUrl">,
   snapshot: Snapshot,
   person: Person,
   write: Write,
 ): Promise<Refusal> {
   if (!REQUEUEABLE.includes(write.status)) return undefined;
-  const checking = { tx: store.db, snapshot, secrets, publicUrl, tokens: new Map() };
+  const checking = { tx: store.db, snapshot, secrets, limits, publicUrl, tokens: new Map() };
   return whyCannotDecide(snapshot, person, write) ?? rehearse(checking, write).catch(asRefusal);
 }
 

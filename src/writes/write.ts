@@ -4,6 +4,7 @@ import type { Caller, ReferenceState, ReferenceValue, WriteReference } from "../
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/definition.ts";
+import type { ListedFile } from "../kinds/files/input.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Success } from "../kinds/target.ts";
 import type { ErrorBody } from "../platform/errors.ts";
@@ -86,7 +87,8 @@ export const signedBy = ({ userId, name }: Person, reason: string | undefined) =
   ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
 
 /** What the system answered. It is encrypted, and erased when results expire. */
-export interface Result extends Partial<Pick<Success, "output" | "headers" | "content" | "notes" | "redacted">> {
+export interface Result
+  extends Partial<Pick<Success, "output" | "headers" | "file" | "content" | "notes" | "redacted">> {
   error?: ErrorBody;
   /** The errors of earlier attempts, by the attempt's number. */
   earlierErrors?: Record<number, ErrorBody>;
@@ -106,10 +108,12 @@ export interface WriteContents {
   input: JsonObject;
   request: PreparedRequest;
   references?: StoredReference[] | undefined;
+  /** The files in `input`. A write from an earlier release lists none. */
+  files?: ListedFile[] | undefined;
 }
 
 /** The contents as a receipt shows them. `cut` says what was shortened, if anything was. */
-export type ShownContents = WriteContents & { cut?: "texts" | "values" };
+export type ShownContents = WriteContents & { cut?: "files" | "texts" | "values" };
 
 export interface Write {
   /** The write's position in the order of calls. */

@@ -107,7 +107,7 @@ export const enable = orgAction(
       proofSchema.extend({
         state: z.literal("enabled"),
         output: z.unknown(),
-        ...receiptSchema.pick({ headers: true, content: true, notes: true }).shape,
+        ...receiptSchema.pick({ headers: true, file: true, content: true, notes: true }).shape,
         columns: z.array(z.string()).optional(),
       }),
       receiptSchema,

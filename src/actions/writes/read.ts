@@ -54,12 +54,9 @@ export const inbox = personOrgAction("GET", "/inbox", "Count the writes that nee
     unknown: await countWrites(context.services.store.db, scopeOf(context), ["unknown"]),
   }));
 
-export const file = personOrgAction(
-  "GET",
-  "/writes/{writeId}/files/{digest}",
-  "Fetch a file that a built-in's write would send",
-  { ability: "decide" },
-)
+export const file = personOrgAction("GET", "/writes/{writeId}/files/{digest}", "Fetch a file that a write would send", {
+  ability: "decide",
+})
   .input(inWrite.extend({ digest: id }))
   .output(z.file())
   .handler(async ({ context: { services, org }, input: { writeId, digest } }) =>

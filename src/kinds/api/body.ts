@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { hasMembers, requestJson } from "../../platform/numbers.ts";
+import { ANY_BYTES, decodeFile, exactMediaType, isInlineFile } from "../files/inline.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Content } from "./call.ts";
-import { decodeFile, exactMediaType } from "./file-input.ts";
 import { encodeMultipart } from "./multipart.ts";
 import { pairs, percentEncode, valueText } from "./styles.ts";
 import { encodeText } from "./text-body.ts";
@@ -36,13 +36,14 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
   const { format, mediaType: contentType } = content;
   if (format === "json") return { contentType, body: requestJson(value) };
   if (format === "form") return { contentType, body: formPairs(content, value).join("&").replaceAll("%20", "+") };
-  if (format === "text") return { contentType, ...toRequestBody(encodeText(String(value), contentType, "body")) };
+  if (format === "text" && !isInlineFile(value))
+    return { contentType, ...toRequestBody(encodeText(String(value), contentType, "body")) };
   if (format === "multipart") {
     const multipart = encodeMultipart(content, value);
     return { contentType: multipart.contentType, ...toRequestBody(multipart.bytes) };
   }
   const file = decodeFile(value, "body");
-  const type = exactMediaType(contentType) ?? file.contentType ?? "application/octet-stream";
+  const type = exactMediaType(contentType) ?? file.contentType ?? ANY_BYTES;
   return {
     contentType: type,
     ...toRequestBody(typeof value === "string" ? encodeText(value, type, "body") : file.bytes),

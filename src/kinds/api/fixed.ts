@@ -1,6 +1,8 @@
 // A connection's fixed parameters are added to every request, and no caller can set or override them.
+
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import type { Definition } from "../definition.ts";
+import { TAKES_FILE } from "../files/schema.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { FixedParameter } from "../settings.ts";
 import type { EndpointConfig } from "../target.ts";
@@ -15,9 +17,16 @@ const isSame = (fixed: FixedParameter, { in: location, name }: Parameter) =>
 const suppliedKeys = ({ parameters }: ApiCall, { fixedParameters }: EndpointConfig): string[] =>
   parameters.filter((parameter) => fixedParameters.some((fixed) => isSame(fixed, parameter))).map(({ key }) => key);
 
+/** A body of text, such as CSV or XML, may be given as a file too. */
+function withTextBodyMarked(schema: JsonObject, { body }: ApiCall): JsonObject {
+  if (body?.format !== "text") return schema;
+  const properties = asObject(schema.properties);
+  return { ...schema, properties: { ...properties, body: { ...asObject(properties.body), [TAKES_FILE]: "text" } } };
+}
+
 /** Returns an operation's input schema without the inputs that fixed parameters supply, and requiring none with a default. */
 export function inputSchemaFor(definition: Definition<ApiCall>, config: EndpointConfig): JsonObject {
-  const inputSchema = withDefaultsOptional(definition);
+  const inputSchema = withTextBodyMarked(withDefaultsOptional(definition), definition.call);
   const supplied = suppliedKeys(definition.call, config);
   if (supplied.length === 0) return inputSchema;
   return {

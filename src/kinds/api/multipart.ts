@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { asObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
+import { ANY_BYTES, decodeFile, exactMediaType, isInlineFile } from "../files/inline.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
-import { decodeFile, exactMediaType, isFileInput } from "./file-input.ts";
 import { percentEncode, toFields, unencoded, valueText } from "./styles.ts";
 import { encodeText } from "./text-body.ts";
 
@@ -23,9 +23,9 @@ function fieldParts(name: string, value: unknown, { spelling, contentType, file 
   const described = exactMediaType(contentType);
   const asJson = described !== undefined && isJsonMediaType(described);
   return (Array.isArray(value) && (file || !asJson) ? value : [value]).map((item) => {
-    if (file && isFileInput(item)) {
+    if (file && (typeof item === "string" || isInlineFile(item))) {
       const given = decodeFile(item, `body.${name}`);
-      const type = given.contentType ?? described ?? "application/octet-stream";
+      const type = given.contentType ?? described ?? ANY_BYTES;
       const bytes = typeof item === "string" ? encodeText(item, type, `body.${name}`) : given.bytes;
       return part(name, bytes, type, given.filename ?? name);
     }

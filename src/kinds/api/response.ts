@@ -6,7 +6,7 @@ import { parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { parseRedacted, type Redactor } from "../../platform/redaction.ts";
 import { decodeMarkup, decodeText, decodeXml } from "../../platform/text.ts";
-import type { Target } from "../target.ts";
+import type { KeptFile, Target } from "../target.ts";
 import { charsetOf, isJsonMediaType } from "./call.ts";
 import { upstreamError } from "./diagnosis.ts";
 import { SNIFFED_BYTES } from "./web-page.ts";
@@ -101,4 +101,19 @@ export async function readOutput(
     // The parser's error is dropped, because it quotes a piece of the body, which may be part of a secret.
     throw upstreamError("unreadable", `The system answered with a body that is not valid ${mediaType}.`);
   }
+}
+
+/** Whether the output, saved as UTF-8, would lack something of the file: its name, its encoding or its very bytes. */
+function isMoreThanItsText(response: OutboundResponse): boolean {
+  const { body, headers } = response;
+  if (/^\s*attachment/i.test(String(headers["content-disposition"]))) return true;
+  if (isJson(response) || body.length === 0) return false;
+  return fileName(response) !== null || !body.equals(Buffer.from(textOf(response)));
+}
+
+/** Keeps the bytes of a download that `readOutput` gives as text or as a value, so that it too can be sent on unchanged. */
+export async function keepTextAsFile(response: OutboundResponse, { keepFile }: Target): Promise<KeptFile | undefined> {
+  const mediaType = mediaTypeOrText(response);
+  if (!TEXT_MEDIA_TYPE.test(mediaType) || !isMoreThanItsText(response)) return undefined;
+  return keepFile(response.body, mediaType, fileName(response));
 }

@@ -8,7 +8,7 @@ import type { Outcome, Target } from "../target.ts";
 import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { readPaging } from "./paging.ts";
-import { lostCharacterNotes, readOutput } from "./response.ts";
+import { keepTextAsFile, lostCharacterNotes, readOutput } from "./response.ts";
 import { headersForCaller } from "./response-headers.ts";
 import { findHiddenFailure } from "./success.ts";
 
@@ -48,10 +48,18 @@ export async function send(
   if (hidden) return failure(hidden.status, hidden.error);
   if (unreadable) return writes ? { ...acceptedWithoutOutput(unreadable), headers } : failure("failed", unreadable);
   const paging = writes ? undefined : readPaging(request, response, target);
-  const notes = lostCharacterNotes(response);
+  let notes = lostCharacterNotes(response);
+  // The output stands even if its bytes cannot be kept, as when they hold the credential.
+  const file =
+    request.method === "HEAD"
+      ? undefined
+      : await keepTextAsFile(response, target).catch((error) => {
+          notes = [...(notes ?? []), publicError(error).message];
+        });
   return {
     status: "succeeded",
     output,
+    ...(file && { file }),
     ...(notes && { notes }),
     ...(headers && { headers }),
     ...(paging && { paging }),

@@ -16,7 +16,7 @@ import type { HttpRequest, PlannedRequest, ToolRequest } from "../requests.ts";
 import type { Outcome, Target } from "../target.ts";
 import { readWebAddress } from "../web-address.ts";
 import { withTrueType } from "./file-types.ts";
-import { type OpenedFile, openFile } from "./files.ts";
+import { type OpenedFile, openFile, withFileInputsMarked } from "./files.ts";
 import type { Integration } from "./integration.ts";
 import { type Context, type Method, refuse } from "./method.ts";
 import { type Answer, buildHttpRequest, callProvider } from "./provider.ts";
@@ -192,6 +192,7 @@ export function connectorForIntegration(
       candidates: Object.entries(methods).map(([name, method]) => toCandidate(name, method)),
       warnings: [],
     }),
+    inputSchemaFor: ({ inputSchema }) => withFileInputsMarked(inputSchema),
     classOf: ({ call }, input) => getMethod(call.method).classOf?.(input),
     prepare({ call }, given) {
       const input = asObject(withIntegersAsText(given));

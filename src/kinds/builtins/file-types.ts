@@ -1,6 +1,7 @@
 // Providers and mail clients go by a file's declared type and its extension, which callers often omit or get wrong.
 
-import { ANY_BYTES, type OpenedFile, UNNAMED } from "./files.ts";
+import { ANY_BYTES } from "../files/inline.ts";
+import { type OpenedFile, UNNAMED } from "./files.ts";
 
 /** The types that a file's first bytes prove. Other signatures are shared, as a ZIP's is with every Office file. */
 const PROVABLE = ["image/png", "image/jpeg", "image/webp", "image/gif", "application/pdf"];

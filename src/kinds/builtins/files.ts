@@ -2,11 +2,12 @@
 
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
-import { type JsonObject, mapValues } from "../../platform/json.ts";
-import { decodeFile, exactMediaType } from "../api/file-input.ts";
+import { asObject, type JsonObject, mapValues } from "../../platform/json.ts";
 import { encodeMultipart } from "../api/multipart.ts";
+import { fileIdOf, toInlineFile } from "../files/handles.ts";
+import { ANY_BYTES, decodeFile } from "../files/inline.ts";
+import { replaceSchemas, TAKES_FILE } from "../files/schema.ts";
 import type { Target } from "../target.ts";
 
 /** The output schema of a file that Countersign has stored for the caller. */
@@ -30,8 +31,7 @@ export const fileInput = z
   .refine(({ url, base64 }) => (url === undefined) !== (base64 === undefined), "needs either url or base64");
 export type FileInput = z.infer<typeof fileInput>;
 
-/** The type and the name of a file for which the caller gave none. */
-export const ANY_BYTES = "application/octet-stream";
+/** The name of a file for which the caller gave none. */
 export const UNNAMED = "file";
 
 export interface OpenedFile {
@@ -41,31 +41,19 @@ export interface OpenedFile {
   digest: string;
 }
 
-/** Rewrites a file that is given as a `data:` URL, in either field, as plain base64 with the URL's type. */
-function withoutDataUrl(given: FileInput): FileInput {
-  const written = given.url ?? given.base64 ?? "";
-  if (!/^data:/i.test(written)) return given;
-  const [head, type] = /^data:([^,]{0,200});base64,/i.exec(written) ?? [];
-  if (!head) throw invalidField("file", "is a data: URL that is not in base64");
-  const contentType = given.contentType ?? exactMediaType(type);
-  return { base64: written.slice(head.length), filename: given.filename, contentType };
-}
+/** Marks each `fileInput` in a method's stored schema as an input that takes a file. */
+export const withFileInputsMarked = (schema: JsonObject): JsonObject =>
+  replaceSchemas(schema, (inner) =>
+    "base64" in asObject(inner.properties) ? { ...inner, [TAKES_FILE]: "whole" } : undefined,
+  );
 
-/** Loads a file input's bytes: from the input itself, or from a file that was stored for the same caller. */
+/** Loads a file input's bytes. The gate has put them into the input, unless an earlier release held the write. */
 export async function openFile(findFile: Target["findFile"], input: FileInput): Promise<OpenedFile> {
-  const given = withoutDataUrl(input);
-  const { url, base64 = "", filename } = given;
-  const inline = decodeFile({ ...given, base64 }, "file");
-  const stored = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
-  if (url !== undefined && !stored)
-    throw invalidField("file.url", "is not a file from one of your own calls, or has expired");
-  const { bytes } = stored ?? inline;
-  return {
-    name: filename ?? stored?.name ?? UNNAMED,
-    contentType: inline.contentType ?? stored?.contentType ?? ANY_BYTES,
-    bytes,
-    digest: hash("sha256", bytes),
-  };
+  const id = fileIdOf(input.url);
+  const stored = id && (await findFile(id));
+  const inline = toInlineFile(input, "file", new Map(stored ? [[id, stored]] : []));
+  const { bytes, filename: name = UNNAMED, contentType = ANY_BYTES } = decodeFile(inline, "file");
+  return { name, contentType, bytes, digest: hash("sha256", bytes) };
 }
 
 const asPart = ({ bytes, name, contentType }: OpenedFile) => ({

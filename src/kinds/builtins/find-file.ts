@@ -1,7 +1,7 @@
 import type { Target } from "../target.ts";
 import { fileInput, openFile } from "./files.ts";
 
-/** Searches a write's input, at any depth, for the file with this digest. A file that has expired is passed over. */
+/** Searches an input for the file with this digest. This is for a write from an earlier release, which lists no places. */
 export async function findFileInInput(
   value: unknown,
   digest: string,

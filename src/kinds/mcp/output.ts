@@ -1,14 +1,22 @@
+import { unescape as percentDecode } from "node:querystring";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import { parseRedacted } from "../../platform/redaction.ts";
+import { ANY_BYTES } from "../files/inline.ts";
 import type { Success, Target } from "../target.ts";
 import { withoutMirrors } from "./mirrors.ts";
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}/;
 
-function storeFile(base64: string, mediaType: unknown, { keepFile }: Target) {
-  const type = MEDIA_TYPE.exec(String(mediaType))?.[0] ?? "application/octet-stream";
-  return keepFile(Buffer.from(base64, "base64"), type, null);
+function storeFile(base64: string, mediaType: unknown, { keepFile }: Target, name: string | null = null) {
+  const type = MEDIA_TYPE.exec(String(mediaType))?.[0] ?? ANY_BYTES;
+  return keepFile(Buffer.from(base64, "base64"), type, name);
 }
+
+/** A resource has no name of its own, but its URI often ends in one. */
+const nameInUri = (uri: unknown) => {
+  const name = /\/([^/]{1,255}\.\w{1,10})$/.exec(URL.parse(String(uri))?.pathname ?? "")?.[1];
+  return name ? percentDecode(name) : null;
+};
 
 /** Replaces the bytes in a content block with a link to a stored file, to keep them out of a model's context. */
 async function withoutBytes(block: JsonObject, target: Target): Promise<JsonObject> {
@@ -16,7 +24,10 @@ async function withoutBytes(block: JsonObject, target: Target): Promise<JsonObje
   if (typeof data === "string") return { ...media, file: await storeFile(data, block.mimeType, target) };
   const { blob, ...resource } = asObject(block.resource);
   if (typeof blob !== "string") return block;
-  return { ...block, resource: { ...resource, file: await storeFile(blob, resource.mimeType, target) } };
+  return {
+    ...block,
+    resource: { ...resource, file: await storeFile(blob, resource.mimeType, target, nameInUri(resource.uri)) },
+  };
 }
 
 const storeFiles = (blocks: JsonObject[], target: Target) =>

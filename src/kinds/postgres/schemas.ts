@@ -4,6 +4,7 @@ import { appendKey } from "../../platform/field-paths.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { DECIMAL_PATTERN } from "../../platform/numbers.ts";
 import type { DeclaredField } from "../definition.ts";
+import { BYTEA_PATTERN } from "../files/schema.ts";
 import { distinctNames } from "./rows.ts";
 import { isJson, type SqlType } from "./sql-type.ts";
 import { jsonTypes } from "./values.ts";
@@ -27,7 +28,7 @@ const INPUTS: Record<string, JsonObject & { type: string[] }> = {
   timestamptz: textLike("2026-07-01T09:30:00Z", { format: "date-time" }),
   interval: textLike("P30D"),
   uuid: { type: ["string"], format: "uuid" },
-  bytea: textLike("\\x00ff", { pattern: "^\\\\x[0-9a-fA-F]*$" }),
+  bytea: textLike("\\x00ff", { pattern: BYTEA_PATTERN }),
 };
 
 function valueSchema(type: SqlType): JsonObject {

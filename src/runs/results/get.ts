@@ -5,10 +5,10 @@ import { referenceOf } from "../../catalog/snapshot.ts";
 import { callerKeyOf, hasActiveToken } from "../../identity/actors.ts";
 import { CountersignError, invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { createMeter } from "../../platform/meter.ts";
 import type { Site } from "../../sandbox/sandbox.ts";
 import type { Execution } from "../execution.ts";
 import type { GetCaller } from "../operation-call.ts";
+import { waitForRoom } from "../room.ts";
 import { findResult, loadResult } from "./store.ts";
 
 export const RESULT_CALL = "results.get";
@@ -18,18 +18,6 @@ const noSuchResult = (id: string) =>
     "not_found",
     `You have no result ${id} in this organization. It may have expired or been erased. Read the data again, but do not repeat a write.`,
   );
-
-/** Waits for room in the node's budget. The bytes then pass to the run, as those of a system's large answer do. */
-async function waitForRoom({ sandbox }: Execution, bytes: number): Promise<void> {
-  const account = sandbox.accountForCall();
-  const room = createMeter(account).openRoom(bytes);
-  try {
-    if (!room.tryFit(bytes, true)) await room.fit(bytes, true);
-  } finally {
-    room.settle(bytes);
-    account.close();
-  }
-}
 
 async function readResult(execution: Execution, getCaller: GetCaller, id: string) {
   const { services, history } = execution;

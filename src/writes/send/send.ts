@@ -180,8 +180,8 @@ async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Ou
   if (write.attempt !== attempt || !canMove(write.status, status)) return;
 
   if (outcome.status === "succeeded") {
-    const { output, headers, content, notes, redacted, rowCount } = outcome;
-    const changes = { sealedResult: sealResult(secrets, write, { output, headers, content, notes, redacted }) };
+    const { output, headers, file, content, notes, redacted, rowCount } = outcome;
+    const changes = { sealedResult: sealResult(secrets, write, { output, headers, file, content, notes, redacted }) };
     await moveWrite(locked, write, status, { changes, attempt: { rowCount }, durationMs, detail: { rowCount } });
     await fillDependents(locked, write);
     return recordWriteAsEvidence(locked, write, outputForShapes(outcome));

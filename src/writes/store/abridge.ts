@@ -1,6 +1,7 @@
 // A file or a long list inside a write would fill a model's context, and every list that shows the write. So receipts show
 // such a write cut short. The short copy is only for showing, and the write is always sent whole.
-import { asObject, mapValues } from "../../platform/json.ts";
+import { withValues } from "../../access/index.ts";
+import { asObject, isObject, mapValues, valueAtKeys } from "../../platform/json.ts";
 import { hasMembers, parseExact } from "../../platform/numbers.ts";
 import type { ShownContents, WriteContents } from "../write.ts";
 
@@ -27,8 +28,33 @@ function firstValues(value: unknown, room: number): unknown {
   return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
 }
 
-/** Returns the contents as a receipt shows them, or undefined if it shows them whole. */
-export function abridge({ input, request }: WriteContents): ShownContents | undefined {
+/** Files that have more bytes than this in all are of no use to read in a receipt. An approver opens them instead. */
+const SHOWN_FILE_BYTES = 4096;
+
+/** Cuts the bytes of the files out of the input, and the texts that carry them out of the request. */
+export function abridgeFiles({ input, request, files = [] }: WriteContents): ShownContents | undefined {
+  if (files.reduce((total, { size }) => total + size, 0) <= SHOWN_FILE_BYTES) return undefined;
+  const cutBytes = (bytes: unknown) => cutText(String(bytes), 2 * KEPT_CHARACTERS);
+  const withoutBytes = withValues(input, files, ({ at }) => {
+    const file = valueAtKeys(input, at.map(String));
+    return isObject(file) ? { ...file, base64: cutBytes(file.base64) } : cutBytes(file);
+  });
+  const cutCarriers = (part: unknown): unknown => {
+    if (typeof part === "string") return cutText(part, SHOWN_FILE_BYTES);
+    if (Array.isArray(part)) return part.map(cutCarriers);
+    // A built-in's facts are what its approver reads in place of the input.
+    return isObject(part) ? mapValues(part, (inner, key) => (key === "facts" ? inner : cutCarriers(inner))) : part;
+  };
+  return parseExact(JSON.stringify({ input: withoutBytes, request: cutCarriers(request), cut: "files" }));
+}
+
+/** Returns the input and request as a receipt shows them, or undefined if it shows them whole. */
+export function abridge(contents: WriteContents): ShownContents | undefined {
+  const withoutFiles = abridgeFiles(contents);
+  return abridgeLongParts(withoutFiles ?? contents) ?? withoutFiles;
+}
+
+function abridgeLongParts({ input, request }: WriteContents): ShownContents | undefined {
   let hasLongText = false;
   function cutIfLong(_key: string, value: unknown) {
     if (typeof value !== "string") return value;

@@ -21,11 +21,11 @@ const ownerOf = (writeId: string) => `contents of ${writeId}`;
 const ownerOfLarge = (writeId: string) => `large contents of ${writeId}`;
 
 /** `sealedContents` is for the write's row. If that is cut short, `sealedLarge` is for `saveLargeContents`. */
-export function sealContents(secrets: Secrets, writeId: string, { input, request, references }: WriteContents) {
-  const shown = abridge({ input, request });
+export function sealContents(secrets: Secrets, writeId: string, contents: WriteContents) {
+  const shown = abridge(contents);
   return {
-    sealedContents: secrets.seal({ ...(shown ?? { input, request }), references }, ownerOf(writeId)),
-    sealedLarge: shown && secrets.seal({ input, request, references }, ownerOfLarge(writeId)),
+    sealedContents: secrets.seal({ ...contents, ...shown }, ownerOf(writeId)),
+    sealedLarge: shown && secrets.seal(contents, ownerOfLarge(writeId)),
   };
 }
 

@@ -8,8 +8,10 @@ import { SYSTEM } from "../../identity/principal.ts";
 import { changeLogger } from "../../log/changes.ts";
 import { DAY_MS } from "../../log/retention.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
+import type { Secrets } from "../../platform/secrets.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
 import { deleteOldSamples } from "../../shapes/samples.ts";
+import { eraseFilesOfWrite } from "../files.ts";
 import { ENDED } from "../write.ts";
 import { deleteLargeContents } from "./contents.ts";
 
@@ -38,18 +40,23 @@ const SAMPLED_WITHIN_MS = 1000;
 type EraseCopies = (tx: Db, runIds: string[], writeIds: string[]) => Promise<unknown>;
 
 /** Call this while holding the organization's lock. Returns the number of writes erased. */
-async function eraseBatch(tx: Db, orgId: string, eraseCopies: EraseCopies): Promise<number> {
+async function eraseBatch(tx: Db, secrets: Secrets, orgId: string, eraseCopies: EraseCopies): Promise<number> {
   // An Admin may have changed the setting since the last batch.
   const { name, eraseWritesAfterDays: days } = await getOrganization(tx, orgId);
   if (days === null) return 0;
+  const due = await dueForErasing(tx, orgId, days)
+    .select(["orgId", "callerKey", "sealedContents", "sealedResult", "updatedAt"])
+    .limit(WRITES_AT_ONCE)
+    .execute();
+  if (due.length === 0) return 0;
+  for (const write of due) await eraseFilesOfWrite(tx, secrets, write);
+  const writeIds = due.map(({ id }) => id);
   const erased = await tx
     .updateTable("writes")
     .set({ sealedContents: null, sealedResult: null, deadline: null, erasedAt: Date.now() })
-    .where("id", "in", dueForErasing(tx, orgId, days).limit(WRITES_AT_ONCE))
-    .returning(["id", "runId", "target", "updatedAt"])
+    .where("id", "in", writeIds)
+    .returning(["runId", "target", "updatedAt"])
     .execute();
-  if (erased.length === 0) return 0;
-  const writeIds = erased.map(({ id }) => id);
   await deleteLargeContents(tx, writeIds);
   await eraseCopies(
     tx,
@@ -67,14 +74,14 @@ async function eraseBatch(tx: Db, orgId: string, eraseCopies: EraseCopies): Prom
   return erased.length;
 }
 
-export const eraseJob = (store: Store, eraseCopies: EraseCopies): Job => ({
+export const eraseJob = ({ store, secrets }: { store: Store; secrets: Secrets }, eraseCopies: EraseCopies): Job => ({
   name: ERASE_JOB,
   everyMinutes: 1,
   async run() {
     const erasing = store.db.selectFrom("organizations").select("id").where("eraseWritesAfterDays", "is not", null);
     for (const { id } of await erasing.execute()) {
       while (
-        (await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, id, eraseCopies))) ===
+        (await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, secrets, id, eraseCopies))) ===
         WRITES_AT_ONCE
       )
         await setImmediate();

@@ -50,6 +50,8 @@ export function plainKeywords(source: JsonObject): JsonObject {
     if (keyword === "title" || keyword === "description" || keyword === "format") {
       if (typeof value === "string") schema[keyword] = value;
     } else if (keyword === "const" || keyword === "default") schema[keyword] = value;
+    else if (keyword === "contentEncoding" && /^base64(url)?$/i.test(String(value)))
+      schema[keyword] = String(value).toLowerCase();
     else if (keyword === "uniqueItems" || keyword === "deprecated") schema[keyword] = isTrue(value);
     else if (keyword === "pattern" && isUsablePattern(value)) schema.pattern = value;
     else if (keyword === "example" && value !== undefined && typeof value !== "object") schema.examples = [value];

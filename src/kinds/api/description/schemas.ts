@@ -1,8 +1,8 @@
 // Converts a description's schemas from any dialect to JSON Schema 2020-12. References are not inlined but collected
 // under `$defs`, so a circular schema costs nothing extra, and an operation carries only the schemas that it reaches.
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
+import { fileSchema } from "../../files/inline.ts";
 import { DEFS_PREFIX } from "../../json-schema.ts";
-import { fileSchema } from "../file-input.ts";
 import { createComposition } from "./composition.ts";
 import { isBinary, isTrue, isUsablePattern, orNull, plainKeywords, typeKeyword } from "./keywords.ts";
 import { type Description, Unsupported } from "./references.ts";

@@ -1,5 +1,6 @@
 // Tells an upload's format. PDF, Word and Excel files are recognized by their contents, and others by their name,
 // unless they are text under the name of a Word or Excel file.
+import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { invalidField } from "../../../platform/errors.ts";
 import { decodeText } from "../../../platform/text.ts";
@@ -117,12 +118,38 @@ export function formatOfText(name: string): Format {
   return format;
 }
 
+/** A stray zero byte is only a control character. Many of them are not text in the encoding that was used. */
+export const hasManyZeros = (text: string): boolean =>
+  text.length - text.replaceAll("\0", "").length > 1 + text.length / 100;
+
+/** Whether these bytes are not text in the encoding from which `text` was decoded. */
+export const isMisread = (text: string, bytes: Buffer): boolean =>
+  hasManyZeros(text) || (text.includes("\uFFFD") && !isUtf8(bytes));
+
+const isPdf = (bytes: Buffer) => bytes.toString("latin1", 0, 5) === "%PDF-";
+const isArchive = (bytes: Buffer) => bytes.toString("latin1", 0, 4) === "PK\x03\x04";
+const isCompoundFile = (bytes: Buffer) => bytes.toString("hex", 0, 8) === COMPOUND_FILE;
+
+/** Whether a file's text is something other than its decoded bytes, whether or not we can read its format. */
+export function isDocument(name: string, bytes: Buffer): boolean {
+  const extension = extensionOf(name);
+  const isNamedSo = ["pdf", "word", "excel", "html"].includes(formatByExtension[extension] ?? "");
+  return (
+    isNamedSo ||
+    extension === ".doc" ||
+    extension in UNREAD ||
+    isPdf(bytes) ||
+    isArchive(bytes) ||
+    isCompoundFile(bytes)
+  );
+}
+
 /** Returns the format of a file, or throws an error that says what the file is. */
 export async function formatOfFile(name: string, bytes: Buffer): Promise<Format> {
   const extension = extensionOf(name);
-  if (bytes.toString("latin1", 0, 5) === "%PDF-") return "pdf";
-  if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") return archiveFormat(bytes, extension);
-  if (bytes.toString("hex", 0, 8) === COMPOUND_FILE) throw compoundFileRefusal(bytes, extension);
+  if (isPdf(bytes)) return "pdf";
+  if (isArchive(bytes)) return archiveFormat(bytes, extension);
+  if (isCompoundFile(bytes)) throw compoundFileRefusal(bytes, extension);
   const disguised = /^\.(?:xls|doc)x?$/.test(extension) ? disguisedFormat(bytes, extension) : undefined;
   const named = disguised ?? formatByExtension[extension];
   if (named) return named;

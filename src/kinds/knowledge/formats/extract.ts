@@ -1,12 +1,11 @@
 // Decodes an upload, and hands it to the reader for its format.
 
-import { isUtf8 } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { invalidField } from "../../../platform/errors.ts";
 import { decodeMarkup, decodeText } from "../../../platform/text.ts";
 import { badFile, cleanText, type Extracted, type Format } from "../document.ts";
-import { formatOfFile, formatOfText } from "./detect.ts";
+import { formatOfFile, formatOfText, hasManyZeros, isMisread } from "./detect.ts";
 import { readPlainText } from "./plain-text.ts";
 
 export interface Upload {
@@ -28,10 +27,8 @@ function decodeUpload({ content, encoding }: Upload): Buffer {
 function textOf(bytes: Buffer, { encoding, charset }: Upload, decode: typeof decodeMarkup = decodeText): string {
   // Text that came as text is already decoded, whatever charset its markup names.
   const text = decode(bytes, encoding === "utf8" ? "utf-8" : charset);
-  // A stray zero byte is dropped like any control character. Many of them are not text in this encoding.
-  const hasZeros = text.length - text.replaceAll("\0", "").length > 1 + text.length / 100;
-  if (hasZeros || (text.includes("\uFFFD") && !isUtf8(bytes))) {
-    const likely = hasZeros
+  if (isMisread(text, bytes)) {
+    const likely = hasManyZeros(text)
       ? "utf-16le for UTF-16 without its byte-order mark"
       : "windows-1252 for a file from Excel or Notepad in Western Europe or the Americas";
     throw badFile(

@@ -3,7 +3,7 @@
 import { asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import { HEADER_NAME } from "../../api/call.ts";
 import { Unsupported } from "../../api/description/references.ts";
-import { DATA_KEYWORDS } from "./schemas.ts";
+import { DATA_KEYWORDS } from "../../json-schema.ts";
 
 export interface HeaderMark {
   path: string[];

@@ -6,10 +6,7 @@ import { toDescription, Unsupported } from "../../api/description/references.ts"
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../definition.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
-
-/** Keywords whose values are data, even if they look like a schema. */
-export const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
-const SCHEMAS_BY_NAME = new Set(["properties", "patternProperties", "$defs", "definitions"]);
+import { DATA_KEYWORDS, SCHEMAS_BY_NAME } from "../../json-schema.ts";
 
 const renamedKey = (key: string, names: Record<string, string>) => (Object.hasOwn(names, key) ? names[key] : key);
 

@@ -19,6 +19,7 @@ import { references } from "./0016-references.ts";
 import { triggers } from "./0017-triggers.ts";
 import { writeLineage } from "./0018-write-lineage.ts";
 import { results } from "./0019-results.ts";
+import { files } from "./0020-files.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -41,4 +42,5 @@ export const migrations: Record<string, Migration> = {
   "0018-write-lineage": writeLineage,
   "0017-triggers": triggers,
   "0019-results": results,
+  "0020-files": files,
 };

@@ -1,0 +1,129 @@
+// The files in a call's input, for every kind of connection. A handle is replaced by its bytes before a grant's terms and
+// the schema see the input, and anywhere else it is refused. So its URL is never sent, and a stored write has all that it
+// needs, however long it waits.
+import { hash } from "node:crypto";
+import { z } from "zod";
+import { invalidField } from "../../platform/errors.ts";
+import { pathOfKeys } from "../../platform/field-paths.ts";
+import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../platform/json.ts";
+import { decodeXml } from "../../platform/text.ts";
+import { charsetOf } from "../api/call.ts";
+import { flatten, typesOf } from "../json-schema.ts";
+import { fileIdOf, fileIdsIn, type OwnFiles, toInlineFile } from "./handles.ts";
+import { ANY_BYTES, decodeFile, isBase64, isInlineFile } from "./inline.ts";
+import { type FileForm, fileFormOf, takesFiles } from "./schema.ts";
+
+/** One place in an input, with the schemas that may apply to it. */
+interface Place {
+  at: (string | number)[];
+  schemas: JsonObject[];
+  form: FileForm | undefined;
+}
+
+const pathOf = ({ at }: Place) => pathOfKeys(at.map(String));
+
+/** Copies an input. Where `replace` returns a value, that takes the place, and its members are not visited. */
+function mapPlaces(schema: JsonObject, input: JsonObject, replace: (value: unknown, place: Place) => unknown) {
+  const defs = asObject(schema.$defs);
+  function visit(value: unknown, candidates: unknown[], at: Place["at"]): unknown {
+    const schemas = flatten(candidates, defs);
+    const replaced = replace(value, { at, schemas, form: schemas.map(fileFormOf).find(Boolean) });
+    if (replaced !== undefined) return replaced;
+    const ofItem = (index: number) => schemas.map((each) => asArray(each.prefixItems)[index] ?? each.items);
+    const ofMember = (key: string) =>
+      schemas.map((each) => asObject(each.properties)[key] ?? each.additionalProperties);
+    if (Array.isArray(value)) return value.map((item, index) => visit(item, ofItem(index), [...at, index]));
+    return isObject(value) ? mapValues(value, (member, key) => visit(member, ofMember(key), [...at, key])) : value;
+  }
+  return asObject(visit(input, [schema], []));
+}
+
+function misplacedHandle(place: Place) {
+  const advice = typesOf(place.schemas).includes("array")
+    ? "takes a list, so put the file in one"
+    : "is not described as a file, and a file's url is never sent. In code, pass await files.base64(file) or await files.text(file), whichever the system expects";
+  return invalidField(pathOf(place), advice);
+}
+
+/** Returns the input with each file as `{base64, filename?, contentType?}`. Throws for a handle where no file goes. */
+export function withFilesInline(schema: JsonObject, input: JsonObject, own: OwnFiles): JsonObject {
+  if (!takesFiles(schema) && fileIdsIn(input).length === 0) return input;
+  return mapPlaces(schema, input, (value, place) => {
+    const file = place.form ? toInlineFile(value, pathOf(place), own) : value;
+    if (place.form && isInlineFile(file)) return file;
+    if (fileIdOf(value) ?? fileIdOf(asObject(value).url)) throw misplacedHandle(place);
+    return undefined;
+  });
+}
+
+const AS_STRING: Partial<Record<FileForm, (bytes: Buffer, contentType?: string) => string>> = {
+  base64: (bytes) => bytes.toString("base64"),
+  base64url: (bytes) => bytes.toString("base64url"),
+  bytea: (bytes) => `\\x${bytes.toString("hex")}`,
+  text: (bytes, contentType = "") => decodeXml(bytes, charsetOf(contentType)),
+};
+
+function withStrings(schema: JsonObject, input: JsonObject, except?: FileForm): JsonObject {
+  if (!takesFiles(schema)) return input;
+  return mapPlaces(schema, input, (value, place) => {
+    const asString = place.form && place.form !== except && AS_STRING[place.form];
+    if (!asString || !isInlineFile(value)) return undefined;
+    const { bytes, contentType } = decodeFile(value, pathOf(place));
+    return asString(bytes, contentType);
+  });
+}
+
+/** Returns the input that the schema and a grant's terms judge: where they expect a string, a file is that string. */
+export const withFilesAsDescribed = (schema: JsonObject, input: JsonObject) => withStrings(schema, input);
+
+/** Returns the input from which the request is built. A file for a text body stays bytes, so that none of them changes. */
+export const withFilesAsSent = (schema: JsonObject, input: JsonObject) => withStrings(schema, input, "text");
+
+export const listedFileSchema = z.object({
+  name: z.string(),
+  contentType: z.string(),
+  size: z.number(),
+  digest: z.string(),
+});
+
+/** A file in a write's input, as its approver is told of it. */
+export type ListedFile = z.infer<typeof listedFileSchema> & Pick<Place, "at">;
+
+/** Any further files of an input are shown as plain values. */
+const MOST_LISTED = 100;
+const LISTED_NAME_LENGTH = 1000;
+
+/** A string in an encoding is a file's bytes too. Any other string is text, which an approver reads where it stands. */
+function decodePlace(value: unknown, place: Place): ReturnType<typeof decodeFile> | undefined {
+  const { form } = place;
+  if (form && isInlineFile(value)) return isBase64(value.base64) ? decodeFile(value, pathOf(place)) : undefined;
+  if (typeof value !== "string" || value === "") return undefined;
+  if (form === "bytea") return value.startsWith("\\x") ? { bytes: Buffer.from(value.slice(2), "hex") } : undefined;
+  return form?.startsWith("base64") && isBase64(value) ? { bytes: Buffer.from(value, "base64") } : undefined;
+}
+
+/** Lists the files of an input that has passed its checks. */
+export function listFiles(schema: JsonObject, input: JsonObject): ListedFile[] {
+  const files: ListedFile[] = [];
+  if (!takesFiles(schema)) return files;
+  mapPlaces(schema, input, (value, place) => {
+    const decoded = files.length < MOST_LISTED ? decodePlace(value, place) : undefined;
+    if (!decoded) return undefined;
+    const { at } = place;
+    const {
+      bytes,
+      filename = String(at.findLast((key) => typeof key === "string")),
+      contentType = ANY_BYTES,
+    } = decoded;
+    const name = filename.slice(-LISTED_NAME_LENGTH);
+    files.push({ at, name, contentType, size: bytes.length, digest: hash("sha256", bytes) });
+    return value;
+  });
+  return files;
+}
+
+/** Returns the bytes of a listed file, from the value at its place. */
+export const bytesOfListed = (value: unknown): Buffer =>
+  typeof value === "string" && value.startsWith("\\x")
+    ? Buffer.from(value.slice(2), "hex")
+    : Buffer.from(String(isInlineFile(value) ? value.base64 : value), "base64");
