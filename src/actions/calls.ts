@@ -40,5 +40,5 @@ export const call = orgAction("POST", "/calls", "Call an operation or a function
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
   .output(callResultSchema.or(waitingSchema))
   .handler(({ context: { services, org, principal, budgetAccount }, input: { operation, input } }) =>
-    callOnce(services, principal, org.id, operation, input, { budgetAccount }),
+    callOnce(services, principal, org.id, operation, input, budgetAccount),
   );

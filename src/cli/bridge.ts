@@ -11,6 +11,7 @@ import { declaresTasks, hasTasks, serveTasks } from "../mcp/task-methods.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { asArray, asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { mayHoldLongNumber, parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
+import type { ClientOptions } from "./options.ts";
 
 /** The server's own limits end a call. The SDK's default of one minute would abandon a run that is still working. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
@@ -64,9 +65,12 @@ async function* readMessages(input: AsyncIterable<string>): AsyncGenerator<strin
   }
 }
 
-export async function bridge(url: URL, token: string, org: string | undefined): Promise<void> {
+type BridgeOptions = ClientOptions & { maxResultKb?: number };
+
+export async function bridge({ url, org, maxResultKb }: BridgeOptions, token: string): Promise<void> {
   const endpoint = new URL("/mcp", url);
   if (org) endpoint.searchParams.set("org", org);
+  if (maxResultKb) endpoint.searchParams.set("maxResultKb", String(maxResultKb));
   const tasks = new TasksClientExtension();
   const client = new Client(SERVER_INFO, { versionNegotiation: { mode: "auto" }, extensions: [tasks] });
   const requestInit = { headers: { authorization: `Bearer ${token}` } };

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { type ClientOptions, option, tokenFromEnvironment, withClientOptions } from "./options.ts";
+import { parseMaxResultKb, RESULT_SIZES } from "../mcp/result-size.ts";
+import { option, parsedBy, tokenFromEnvironment, withClientOptions } from "./options.ts";
 
 const INPUT = "the input as JSON, @FILE, or - for standard input";
 const WAIT = "if the run waits for writes, wait for its end";
@@ -42,7 +43,10 @@ export function addClientCommands(program: Command): void {
 
   withClientOptions(program.command("mcp"))
     .description("bridge MCP on standard input and output to a running server, with the token in COUNTERSIGN_TOKEN")
-    .action(async ({ url, org }: ClientOptions) =>
-      (await import("./bridge.ts")).bridge(url, tokenFromEnvironment(), org),
-    );
+    .addOption(
+      option("--max-result-kb <size>", "the size above which an output is kept instead of shown").argParser(
+        parsedBy(parseMaxResultKb, RESULT_SIZES),
+      ),
+    )
+    .action(async (options) => (await import("./bridge.ts")).bridge(options, tokenFromEnvironment()));
 }

@@ -5,7 +5,8 @@ import { getStanding } from "../identity/organizations.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { parseMaxResultKb } from "../mcp/result-size.ts";
+import { CountersignError, invalidField } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import { openRequestAccount, sendLargeJson } from "./budget.ts";
 import { challengeHeader } from "./oauth.ts";
@@ -46,8 +47,12 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
   if (org) principal.orgId = (await getStanding(services.store.db, principal, parseInput(id, org))).id;
+  const size = http.req.query("maxResultKb");
+  if (admin && size !== undefined)
+    throw invalidField("maxResultKb", "applies only to /mcp. Remove it from this address");
+  const maxResultKb = size === undefined ? services.limits.modelResultKb : parseMaxResultKb(size);
   const budgetAccount = openRequestAccount(services, http.env);
-  const session = { services, principal, admin, budgetAccount, hasClientLeft: () => isDisconnected(http) };
+  const session = { services, principal, admin, maxResultKb, budgetAccount, hasClientLeft: () => isDisconnected(http) };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
   if (typeof answer !== "string") return sendLargeJson(http.env, answer);

@@ -13,18 +13,19 @@ import { publicError } from "../platform/logger.ts";
 import { type Env, type HttpContext, parseJsonBody, readBody } from "./request.ts";
 
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
+const MCP_PARAMETERS = ["org", "maxResultKb"];
 const GRANT_TYPES = ["authorization_code", "refresh_token"];
 /** 64 KB. These routes need no sign-in, and a valid request is far smaller. */
 const MAX_BODY_MB = 0.0625;
 
 /**
- * Rebuilds the address as the client wrote it, with its name for loopback and its `?org=`. A client accepts metadata
+ * Rebuilds the address as the client wrote it, with its name for loopback and its query. A client accepts metadata
  * only for exactly the address that it was given.
  */
 function addressAsCalled(http: HttpContext, publicUrl: string, path: string): string {
   const origin = ownOrigins(publicUrl).find((own) => new URL(own).host === http.req.header("host")) ?? publicUrl;
-  const org = http.req.query("org");
-  return `${origin}${path}${org ? `?${new URLSearchParams({ org })}` : ""}`;
+  const known = [...new URL(http.req.url).searchParams].filter(([name, value]) => value && MCP_PARAMETERS.includes(name));
+  return `${origin}${path}${known.length > 0 ? `?${new URLSearchParams(known)}` : ""}`;
 }
 
 /** The `WWW-Authenticate` header for a refusal, which tells a client where to sign in (RFC 9728 section 5.1). */

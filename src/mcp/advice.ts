@@ -1,11 +1,14 @@
 // What a model, or the person behind it, is told about a run that has not ended or has left writes behind.
 import { MAX_WAIT_SECONDS } from "../platform/limits.ts";
+import { countByStatus } from "../runs/answers/write-list.ts";
 import { describeWait, type WaitingResult } from "../runs/describe-wait.ts";
 import type { RunResult } from "../runs/result.ts";
 
 type Answer = WaitingResult & Pick<RunResult, "status" | "stage" | "error">;
 
 const FOLLOW = `call get_run with this runId and waitSeconds: ${MAX_WAIT_SECONDS}`;
+
+const PENDING = "Pending writes are not sent yet. Give your user approvalUrl, and do not repeat them.";
 
 /** The statuses of a write that has had an effect, or may still have one. */
 const STANDING = ["pending", "approved", "sending", "sent", "unknown"];
@@ -17,9 +20,7 @@ function adviceOnFailure({ writes, error }: Answer): string[] {
     .filter(({ status }) => STANDING.includes(status));
   if (standing.length === 0) return [];
   const revived = error?.code === "write_not_sent" && standing.find(({ writeId }) => writeId === error.data.writeId);
-  const counts = [...Map.groupBy(standing, ({ status }) => status)].map(
-    ([status, { length }]) => `${length} ${status}`,
-  );
+  const counts = Object.entries(countByStatus(standing)).map(([status, count]) => `${count} ${status}`);
   return [
     `This work has stopped and will not go on by itself, but that does not undo or withdraw its writes: ${counts.join(", ")}.`,
     ...(standing.some(({ status }) => status === "pending")
@@ -36,8 +37,7 @@ function adviceOnFailure({ writes, error }: Answer): string[] {
 
 function adviceOnEnd(result: Answer): string | undefined {
   const advice = result.status === "succeeded" ? [] : adviceOnFailure(result);
-  if (result.planUrl)
-    advice.push(`A person can decide on the pending writes together. Give your user this one link: ${result.planUrl}`);
+  if (result.writes.some(({ status }) => status === "pending")) advice.push(PENDING);
   return advice.join(" ") || undefined;
 }
 

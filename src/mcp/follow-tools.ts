@@ -10,12 +10,15 @@ import { requireUnpaused } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { isTokenActive } from "../identity/tokens.ts";
 import { id } from "../platform/input.ts";
+import { fitAnswer, roomForDetails } from "../runs/answers/fit.ts";
+import { originOfReceipt } from "../runs/answers/write.ts";
 import { currentResult, waitForNews } from "../runs/follow.ts";
 import { getVisibleRun, noSuchRun, withWaits } from "../runs/inspect.ts";
 import { findRun, findRunOrgId } from "../runs/record.ts";
+import { sourceOfWrite } from "../runs/results/provenance.ts";
 import { createRunner } from "../runs/start.ts";
-import { findWrite, noSuchWrite, waitForOutcome } from "../writes/index.ts";
-import { withAdvice } from "./advice.ts";
+import { findWrite, getWrite, noSuchWrite, waitForOutcome } from "../writes/index.ts";
+import { answerRun, recipientOf } from "./answers.ts";
 import type { Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
@@ -35,6 +38,15 @@ async function contextOfWrite({ services, principal }: Session, writeId: string)
     }
   }
   throw noSuchWrite(writeId);
+}
+
+/** Shows all of a write, except that a large output, input or request is kept. */
+async function answerWrite(session: Session, writeId: string) {
+  const context = await contextOfWrite(session, writeId);
+  const view = await viewWrite(context, writeId);
+  const source = sourceOfWrite(await getWrite(session.services.store.db, scopeOf(context), writeId));
+  const recipient = recipientOf(session, context.org.id);
+  return fitAnswer(recipient, originOfReceipt(view, [source]), view, { otherBytes: roomForDetails(recipient) });
 }
 
 /** Finds a run whose contents the token may see. Another caller's run is not told from one that does not exist. */
@@ -71,7 +83,7 @@ export const followTools = [
         await waitForOutcome(session.services.store.db, scope, writeId, waitEnd(session, waitSeconds));
         await requireActiveToken(session);
       }
-      return viewWrite(await contextOfWrite(session, writeId), writeId);
+      return answerWrite(session, writeId);
     },
   ),
   defineTool(
@@ -92,7 +104,8 @@ export const followTools = [
       }
       const run = await getOwnRun(session, runId);
       const result = await currentResult(await createRunner(services, principal, run.orgId), run);
-      return run.sealed === null && run.deadline === null ? { ...result, next: ERASED } : withAdvice(result);
+      const answer = await answerRun(recipientOf(session, run.orgId), result, run);
+      return run.sealed === null && run.deadline === null ? { ...answer, next: ERASED } : answer;
     },
   ),
 ];

@@ -11,6 +11,8 @@ export interface Session {
   principal: AgentToken | MemberToken;
   /** Whether the request came to /mcp/admin. */
   admin: boolean;
+  /** The size above which an output is kept instead of shown. */
+  maxResultKb: number;
   /** Holds a large answer's bytes until the response has been sent. */
   budgetAccount: BudgetAccount;
   hasClientLeft(): boolean;

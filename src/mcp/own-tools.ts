@@ -14,7 +14,7 @@ import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { createRunner } from "../runs/start.ts";
-import { withAdvice } from "./advice.ts";
+import { answerRun, recipientOf } from "./answers.ts";
 import { followTools } from "./follow-tools.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
@@ -78,13 +78,20 @@ export const ownTools = new Map([
       }),
     },
     async (session, { code, runId, organizationId: requested }) => {
-      if (runId)
-        return runCodeInStage(await createSessionRunner(session, requested, runId), runId, code).then(withAdvice);
+      if (runId) {
+        const runner = await createSessionRunner(session, requested, runId);
+        const recipient = { ...recipientOf(session, runner.snapshot.orgId), isInStage: true };
+        return answerRun(recipient, await runCodeInStage(runner, runId, code));
+      }
       const { services, principal } = session;
       const chosen = await chooseOrganization(session, requested);
-      if (chosen?.isMember) return runCode(await createRunner(services, principal, chosen.id), code).then(withAdvice);
+      if (chosen?.isMember) {
+        const runner = await createRunner(services, principal, chosen.id);
+        return answerRun(recipientOf(session, chosen.id), await runCode(runner, code));
+      }
       const refusal = chosen ? "You are not a member of this organization, so you hold nothing in it." : ASK_FOR_ORG;
-      return runCodeWithoutOrganization(services, principal, code, refusal);
+      const result = await runCodeWithoutOrganization(services, principal, code, refusal);
+      return answerRun(recipientOf(session, undefined), result);
     },
   ),
   defineTool(
@@ -95,8 +102,10 @@ export const ownTools = new Map([
       input: z.strictObject({ input: callInput, script: identifier.optional(), organizationId }),
       forScripts: true,
     },
-    async (session, { input, script, organizationId: requested }) =>
-      startScript(await createSessionRunner(session, requested), script, input).then(withAdvice),
+    async (session, { input, script, organizationId: requested }) => {
+      const runner = await createSessionRunner(session, requested);
+      return answerRun(recipientOf(session, runner.snapshot.orgId), await startScript(runner, script, input));
+    },
   ),
   defineTool(
     {
@@ -111,8 +120,10 @@ export const ownTools = new Map([
       }),
       forScripts: true,
     },
-    async (session, input) =>
-      finishStage(await createSessionRunner(session, input.organizationId, input.runId), input).then(withAdvice),
+    async (session, input) => {
+      const runner = await createSessionRunner(session, input.organizationId, input.runId);
+      return answerRun(recipientOf(session, runner.snapshot.orgId), await finishStage(runner, input));
+    },
   ),
   ...followTools,
 ]);

@@ -3,11 +3,12 @@ import type { Tool } from "@modelcontextprotocol/server";
 import { holderOf, notOfferedError } from "../access/index.ts";
 import { actorOf } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { startFunction } from "../runs/code.ts";
 import { heldByCaller } from "../runs/holdings.ts";
 import { byToolName, findByToolName, referenceOfFullName } from "../runs/portable/names.ts";
-import { callOnce, revisionOf } from "../runs/start.ts";
+import { createRunner, functionNameOf, revisionOf } from "../runs/start.ts";
 import { adminTools } from "./admin-tools.ts";
-import { withAdvice } from "./advice.ts";
+import { answerFunction, answerOperation, recipientOf } from "./answers.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { ownTools } from "./own-tools.ts";
 import { noSuchTool, type ToolAnswer, toolAnswer } from "./tool.ts";
@@ -41,8 +42,10 @@ async function callOperationTool(session: Session, name: string, input: JsonObje
     throw notOfferedError(
       "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
     );
-  const options = { budgetAccount: session.budgetAccount, revision: snapshot.revision, advise: withAdvice };
-  return callOnce(services, principal, snapshot.orgId, reference, input, options);
+  const functionName = functionNameOf(reference);
+  if (functionName === undefined) return answerOperation(session, snapshot, reference, input);
+  const runner = await createRunner(services, principal, snapshot.orgId);
+  return answerFunction(recipientOf(session, snapshot.orgId), await startFunction(runner, functionName, input));
 }
 
 export function callTool(session: Session, name: string, input: JsonObject): Promise<ToolAnswer> {

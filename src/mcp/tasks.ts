@@ -12,8 +12,8 @@ import { currentResult } from "../runs/follow.ts";
 import { cancelRun, type RunWithWaits } from "../runs/inspect.ts";
 import { decryptRunContents, type Run } from "../runs/record.ts";
 import type { RunResult } from "../runs/result.ts";
-import { asCallResult, createRunner } from "../runs/start.ts";
-import { withAdvice } from "./advice.ts";
+import { createRunner } from "../runs/start.ts";
+import { answerFunction, answerRun, recipientOf } from "./answers.ts";
 import { findOwnRun } from "./follow-tools.ts";
 import type { Session } from "./organization.ts";
 import { type ToolAnswer, toMcpResult, toolAnswer } from "./tool.ts";
@@ -42,8 +42,8 @@ const resultOfRun = async ({ services, principal }: Session, run: RunWithWaits) 
   currentResult(await createRunner(services, principal, run.orgId), run);
 
 /** What the tool that began the run would have answered. */
-const answerOf = async (run: Run, result: RunResult) =>
-  run.kind === "function" ? asCallResult(withAdvice(result)) : withAdvice(result);
+const answerOf = (session: Session, run: Run, result: RunResult) =>
+  (run.kind === "function" ? answerFunction : answerRun)(recipientOf(session, run.orgId), result, run);
 
 function taskOf(run: Run, taskId: string, statusMessage: string) {
   const hasEnded = run.status !== "waiting" && run.status !== "running";
@@ -72,7 +72,7 @@ export async function getTask(session: Session, taskId: string): Promise<Detaile
     run.status === "succeeded" || run.status === "failed"
       ? `The run ${run.status}.`
       : "The script has reached a stage for the model.";
-  const answer = { ...toMcpResult(await toolAnswer(answerOf(run, result))), resultType: "complete" };
+  const answer = { ...toMcpResult(await toolAnswer(answerOf(session, run, result))), resultType: "complete" };
   return { ...taskOf(run, taskId, message), status: "completed", result: answer };
 }
 

@@ -24,8 +24,26 @@ export function rememberJson(value: unknown, pieces: string[]): void {
 export const jsonOf = (value: unknown): string =>
   (hasMembers(value) && remembered.get(value)?.join("")) || JSON.stringify(value);
 
+const bytesOf = (pieces: string[]) => pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
+
+/** The size of a value's JSON in UTF-8. */
+export const jsonBytes = (value: unknown): number =>
+  bytesOf((hasMembers(value) && remembered.get(value)) || [JSON.stringify(value) ?? ""]);
+
+/** The result that was measured last, and its JSON. Most are written out straight afterwards. */
+let measured: { result: object; pieces: string[] } | undefined;
+
+/** The size of a result's JSON in UTF-8. Nothing may change the result afterwards, since a small one's text is reused. */
+export function resultBytes(result: object): number {
+  const pieces = resultJson(result);
+  const bytes = bytesOf(pieces);
+  measured = bytes <= SLICE_BYTES ? { result, pieces } : undefined;
+  return bytes;
+}
+
 /** Returns a result's JSON in pieces, because to join them would copy the remembered text of its `output`. */
 export function resultJson(result: object): string[] {
+  if (measured?.result === result) return measured.pieces;
   const output = "output" in result && hasMembers(result.output) ? remembered.get(result.output) : undefined;
   if (!output) return [JSON.stringify(result)];
   const members = Object.entries(result)

@@ -6,7 +6,7 @@ import { derivedId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Site } from "../sandbox/sandbox.ts";
 import type { Execution } from "./execution.ts";
-import { sourceOfCall } from "./results/provenance.ts";
+import { grantOfReference, sourceOfCall } from "./results/provenance.ts";
 import { stopAtBreak } from "./stop-at-break.ts";
 import { resolveReferences, withPreparedId } from "./waiting/outcomes.ts";
 
@@ -26,7 +26,10 @@ const CONTENT_CHARACTERS = 1000;
 
 /** Logs what an MCP server sent beside a read's output, so that a caller who asked only for the output still sees it. */
 export function logContent(execution: Execution, reference: string, content: JsonObject[]): void {
-  if (execution.sandbox.logs.length >= MAX_CONTENT_LINES) return;
+  if (execution.sandbox.logs.length >= MAX_CONTENT_LINES) {
+    logOnce(execution, `${reference} also sent content that is not logged (.page(input) gives it)`);
+    return;
+  }
   const whole = content.map(({ type, text }) => (type === "text" ? text : `[${type}]`)).join("\n");
   const start = whole.slice(0, CONTENT_CHARACTERS).toWellFormed();
   logOnce(execution, `${reference} also sent: ${start === whole ? whole : `${start}… (.page(input) gives it whole)`}`);
@@ -52,8 +55,7 @@ export function callOperation(
   site: Site,
 ) {
   const { services, snapshot, runId, history, log } = execution;
-  const [connection = "", operation = ""] = reference.split(".");
-  const grant = { connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation };
+  const grant = grantOfReference(snapshot, reference);
   const key = grantKey(grant);
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
   return execution.enqueue(queue, site, async () => {

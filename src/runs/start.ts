@@ -22,15 +22,9 @@ export const createRunner = async (services: RunServices, principal: Principal, 
   snapshot: await services.snapshots.current(orgId, revisionOf(principal)),
 });
 
-type AdvisedResult = RunResult & { next?: string };
-
-interface CallOptions {
-  /** The organization's revision, if this request has already read it. */
-  revision?: number;
-  budgetAccount: BudgetAccount | undefined;
-  /** Adds advice for a model to the result of a function's run. */
-  advise?: (result: RunResult) => AdvisedResult;
-}
+/** The function that a reference such as `functions.compare` names, or undefined for an operation's reference. */
+export const functionNameOf = (reference: string): string | undefined =>
+  reference.startsWith(`${FUNCTIONS}.`) ? reference.slice(FUNCTIONS.length + 1) : undefined;
 
 /** Calls one operation or function. If a function fails, the thrown error's data lists the writes that it had made. */
 export async function callOnce(
@@ -39,20 +33,19 @@ export async function callOnce(
   orgId: string,
   reference: string,
   input: JsonObject,
-  { budgetAccount, revision = revisionOf(principal), advise = (result) => result }: CallOptions,
+  budgetAccount: BudgetAccount | undefined,
 ) {
-  if (!reference.startsWith(`${FUNCTIONS}.`)) {
+  const name = functionNameOf(reference);
+  if (name === undefined) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
-    return callOrThrow(services, { orgId, revision, caller, reference, input, budgetAccount });
+    return callOrThrow(services, { orgId, revision: revisionOf(principal), caller, reference, input, budgetAccount });
   }
-  const runner = await createRunner(services, principal, orgId);
-  const name = reference.slice(FUNCTIONS.length + 1);
-  return asCallResult(advise(await startFunction(runner, name, input)));
+  return asCallResult(await startFunction(await createRunner(services, principal, orgId), name, input));
 }
 
 /** Gives a function's run the shape of a call's answer, or throws its error. */
-export function asCallResult({ error, output, runId, writes, planUrl, logs, waitingFor, next }: AdvisedResult) {
-  const run = { runId, writes, ...(planUrl && { planUrl }), logs, ...(next && { next }) };
+function asCallResult({ error, output, runId, writes, planUrl, logs, waitingFor }: RunResult) {
+  const run = { runId, writes, ...(planUrl && { planUrl }), logs };
   if (error) throw new CountersignError(error.code, error.message, { ...error.data, ...run });
   if (waitingFor) return { status: "waiting" as const, waitingFor, ...run };
   return { status: "succeeded" as const, output, ...run };

@@ -19,6 +19,12 @@ export function joinProvenance(...all: (Provenance | undefined)[]): Provenance {
   return { sources: [...sources.values()], repeatedWrites: [...repeatedWrites] };
 }
 
+/** The grant that a call of `finance.getInvoice` needs. */
+export function grantOfReference({ connectionsByName }: Snapshot, reference: string): Grant {
+  const [connection = "", operation = ""] = reference.split(".");
+  return { connectionId: connectionsByName.get(connection)?.id ?? "", operation };
+}
+
 /** The source of a call that is being made. What a script's own stages get stays the caller's after those stages. */
 export const sourceOfCall = (
   { snapshot, script }: { snapshot: Snapshot; script?: unknown },

@@ -7,7 +7,7 @@ import { storedJson } from "../../platform/numbers.ts";
 import type { Db, Json } from "../../platform/store/store.ts";
 import type { RecordServices } from "../record.ts";
 
-interface Owner {
+export interface Owner {
   orgId: string;
   callerKey: string;
 }
