@@ -8,8 +8,10 @@ import { cpuMsOf, interleaved, memoryOf, p50, report } from "./measure.ts";
 /** The calls after which a shape is established, and a response that matches it is only counted. */
 const ESTABLISHING_CALLS = 25;
 
+const WHOLE_ANSWERS = "/mcp?maxResultKb=1000000";
+
 const ENTRANCES = {
-  MCP: (id) => ["/mcp", { jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...CALL, arguments: { id } } }],
+  MCP: (id) => [WHOLE_ANSWERS, { jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...CALL, arguments: { id } } }],
   HTTP: (id) => ["/api/v1/orgs/bench/calls", { operation: "finance.getInvoice", input: { id } }],
 };
 

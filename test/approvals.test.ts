@@ -61,7 +61,8 @@ describe.each(ENGINES)("deciding on writes, on %s", (engine) => {
     const org = await working(product);
     const [small, large] = [await org.pay(12), await org.pay(1200)];
     expect((await org.approve({ ...large, digest: small.digest })).body.code).toBe("digest_mismatch");
-    expect((await org.approve({ writeId: large.writeId })).body.code).toBe("invalid_input");
+    const withoutDigest = await org.admin.request("POST", `${org.base}/writes/${large.writeId}/approve`, {});
+    expect(withoutDigest.body.code).toBe("invalid_input");
     expect(org.system.received).toEqual([]);
   });
 

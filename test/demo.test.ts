@@ -56,7 +56,8 @@ test("an MCP client works through the invoice workflow, whose write is approved 
     1,
     false,
   ]);
-  await (await admin()).post(`/orgs/demo/writes/${writes[0].writeId}/approve`, { digest: writes[0].digest });
+  const { writeId, digest } = await callTool(client, "get_write", { writeId: writes[0].writeId });
+  await (await admin()).post(`/orgs/demo/writes/${writeId}/approve`, { digest });
   expect(await hasArrived("Why 209.00?")).toBe(true);
   expect(await callTool(client, "start_script", { input: { invoice: "INV-4472" } })).toMatchObject({
     status: "succeeded",

@@ -170,7 +170,7 @@ test("a hosted agent's code is run to its end too, and its model is told of the 
   const { writes } = await org.run({ agent: "clerk" });
   const [first, second] = writes
     .toSorted((a, b) => a.input.body.amount - b.input.body.amount)
-    .map(({ writeId }) => [{ writeId, operation: "finance.pay", status: "pending" }]);
+    .map(({ writeId }) => [{ writeId, status: "pending" }]);
   expect(model.told()).toMatchObject([
     { output: "paid", writes: first },
     { code: "code_failed", data: { writes: second } },

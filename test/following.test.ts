@@ -86,7 +86,8 @@ describe.each(ENGINES)("on %s", (engine) => {
     const [overHttp, overMcp] = await first.answers;
     const third = overMcp.writes[2];
     expect([overHttp, overMcp]).toMatchObject(both({ status: "waiting", waitingFor: { writes: [third.writeId] } }));
-    expect(overMcp.next).toContain(third.approvalUrl);
+    const { approvalUrl } = await org.write(third);
+    expect(overMcp).toMatchObject({ approvalUrl, next: expect.stringContaining(approvalUrl) });
 
     const second = await follow(org, run);
     await org.approve(third);
@@ -106,7 +107,10 @@ describe.each(ENGINES)("on %s", (engine) => {
     const inStage = await org.run({ code: ONE_ROUND, runId: run.runId });
     const wait = await follow(org, inStage);
     await org.approve(inStage.writes[0]);
-    expect(await wait.answers).toMatchObject(both({ output: "PAY-1", writes: [{ status: "sent", runId: run.runId }] }));
+    expect(await wait.answers).toMatchObject([
+      { output: "PAY-1", writes: [{ status: "sent", runId: run.runId }] },
+      { output: "PAY-1", writes: [{ status: "sent", writeId: inStage.writes[0].writeId }] },
+    ]);
 
     await org.goLive("clerk", ["finance"], null);
     const [overHttp, overMcp] = await (await follow(org, run)).answers;
@@ -158,7 +162,7 @@ describe.each(ENGINES)("on %s", (engine) => {
         await callTool(mcp, "functions__payTwice"),
         ...failed,
       ])
-        expect(answer).toMatchObject({ planUrl: planOf(answer), next: expect.stringContaining(planOf(answer)) });
+        expect(answer).toMatchObject({ approvalUrl: planOf(answer), next: expect.stringContaining("approvalUrl") });
       for (const { next } of failed)
         expect(next).toMatch(/2 pending.*still waits.*again unless they have operationIds/);
       expect((await org.agent.get(`${org.base}/runs/${resumed.runId}`)).planUrl).toBe(planOf(resumed));

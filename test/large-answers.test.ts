@@ -123,7 +123,7 @@ describe("a client that never reads its answer", () => {
 
 test("a large answer keeps its digits and loses its secrets, over HTTP and over MCP", async () => {
   const org = await working(product);
-  const client = await mcpClient(product, org.agent.token);
+  const client = await mcpClient(product, org.agent.token, "/mcp?maxResultKb=2000");
   const memo = 'für "Müller" \\ 😀\n'.repeat(30_000);
   const start = `{"id":"INV-1","total":119,"memo":${JSON.stringify(memo)}`;
   for (const [rest, expected] of [

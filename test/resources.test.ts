@@ -53,7 +53,8 @@ describe.each(ENGINES)("functions, scripts and grants, on %s", (engine) => {
       inputSchema: { properties: { id: { type: "string" } }, required: ["id"] },
     });
     const { output, writes } = await callTool(client, "functions__settle", { id: "A" });
-    expect([output, writes]).toMatchObject([{ total: 119, status: "pending" }, [{ function: "settle" }]]);
+    expect([output, writes]).toMatchObject([{ total: 119, status: "pending" }, [{ status: "pending" }]]);
+    expect((await callTool(client, "get_write", { writeId: writes[0].writeId })).function).toBe("settle");
     expect((await org.run(`await ${READ}`)).error.code).toBe("not_offered");
     const tampering =
       "Object.prototype.memo = 'x'; JSON.parse = () => ({ total: 1 }); await functions.settle({ id: 'B' })";
@@ -169,8 +170,9 @@ describe.each(ENGINES)("functions, scripts and grants, on %s", (engine) => {
     expect(ended).toMatchObject({
       status: "succeeded",
       output: { total: 119, said: "done" },
-      writes: [{ status: "pending", stage: "query", runId }],
+      writes: [{ status: "pending" }],
     });
+    expect(await org.write(ended.writes[0])).toMatchObject({ stage: "query", runId });
     expect([(await pay({ runId })).code, org.system.writes()]).toEqual(["not_offered", []]);
     expect((await org.approve(ended.writes[0])).body.status).toBe("sent");
     expect(await rival.code("GET", `${org.base}/runs/${runId}`)).toBe("not_found");

@@ -45,7 +45,7 @@ test("a function that is called as a tool waits as a run, which ends when the fu
   const client = await mcpClient(product, org.agent.token);
   const [kept, lost] = await Array.fromAsync([1, 3], (amount) => callTool(client, "functions__settle", { amount }));
   expect(kept).toMatchObject({ status: "waiting", waitingFor: { writes: [kept.writes[0].writeId] } });
-  await org.approveAll(kept.writes);
+  await org.approve(kept.writes[0]);
   expect((await org.succeeded(kept)).output).toBe("old PAY-1");
 
   const catching = await org.run('return functions.settle({ amount: 5 }).catch(() => "caught");');

@@ -24,7 +24,9 @@ const MAX_BODY_MB = 0.0625;
  */
 function addressAsCalled(http: HttpContext, publicUrl: string, path: string): string {
   const origin = ownOrigins(publicUrl).find((own) => new URL(own).host === http.req.header("host")) ?? publicUrl;
-  const known = [...new URL(http.req.url).searchParams].filter(([name, value]) => value && MCP_PARAMETERS.includes(name));
+  const known = [...new URL(http.req.url).searchParams].filter(
+    ([name, value]) => value && MCP_PARAMETERS.includes(name),
+  );
   return `${origin}${path}${known.length > 0 ? `?${new URLSearchParams(known)}` : ""}`;
 }
 

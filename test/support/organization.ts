@@ -47,8 +47,11 @@ export async function newOrganization(product) {
       const { token, id } = await admin.post(`${base}/agents/${agent}/tokens`, options);
       return { ...withToken(product, token), id };
     },
-    approve: ({ writeId, digest }, person = admin) =>
-      person.request("POST", `${base}/writes/${writeId}/approve`, { digest }),
+    /** A model's answer has no digest, so the person then opens the write first. */
+    async approve({ writeId, digest }, person = admin) {
+      const path = `${base}/writes/${writeId}`;
+      return person.request("POST", `${path}/approve`, { digest: digest ?? (await admin.get(path)).digest });
+    },
     write: ({ writeId }) => admin.get(`${base}/writes/${writeId}`),
     log: async (query = "") => (await admin.get(`${base}/log?${query}`)).items,
   };

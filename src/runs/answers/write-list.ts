@@ -30,7 +30,7 @@ function nameWrites(some: Receipt[], all: Receipt[]): string {
 }
 
 /** Writes that have the same remark share one note. Those about an unknown outcome come first, so they are never left out. */
-function notesOn(receipts: Receipt[], repeated: string[]): string[] {
+export function notesOn(receipts: Receipt[], repeated: string[] = []): string[] {
   const remarks = receipts
     .toSorted((a, b) => Number(b.status === "unknown") - Number(a.status === "unknown"))
     .flatMap((write) =>

@@ -49,6 +49,7 @@ export function shortReceipt(receipt: Receipt, isRepeated: boolean): JsonObject 
     settlement: withoutUserId(settlement),
     reason,
     error,
+    erasedAt: receipt.erasedAt,
     ...outcomeOf(receipt),
   };
 }

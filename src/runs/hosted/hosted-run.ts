@@ -48,7 +48,7 @@ async function executeAfterCheck<Output>({ runner, run, signal, resumption, chec
 }
 
 /**
- * Runs `work` as one execution, with the current configuration. Cancelling the run stops it. Throws if it fails. While the
+ * Runs `work` as one execution, with the current configuration. Cancelling the run stops it. While the
  * run has a journal, a fault of Countersign's own only interrupts it.
  */
 export async function executeCancellable<Output>(hosted: HostedRun, work: Work<Output>) {
@@ -59,7 +59,6 @@ export async function executeCancellable<Output>(hosted: HostedRun, work: Work<O
   });
   if (ended.suspension) throw new Suspended(ended);
   contents.logs.push(...ended.logs);
-  if (ended.error) throw ended.error;
   return ended;
 }
 

@@ -36,10 +36,12 @@ async function runScript(hosted: HostedRun, script: Version<"script">): Promise<
     // A conversation that was saved has its task already.
     let task = "";
     if (!resume.conversation) {
-      const { output: reached, provenance } = await executeCancellable(hosted, (execution) =>
+      const ended = await executeCancellable(hosted, (execution) =>
         advance({ ...execution, script }, progress, position.from),
       );
-      contents.provenance = joinProvenance(contents.provenance, provenance);
+      contents.provenance = joinProvenance(contents.provenance, ended.provenance);
+      if (ended.error) throw ended.error;
+      const reached = ended.output;
       if ("output" in reached) return reached.output;
       await dropJournal(hosted);
       position.from = stages.indexOf(reached.waitsAt);

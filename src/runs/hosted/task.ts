@@ -5,7 +5,7 @@ import { type Caller, snapshotFor, tokenEndedError, whyCallerIsBarred } from "..
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { triggersOf } from "../../catalog/triggers.ts";
 import { hasActiveToken } from "../../identity/actors.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import type { CountersignError } from "../../platform/errors.ts";
 import { type Execution, Interrupted } from "../execution.ts";
 import { isShortened } from "../guide/declarations.ts";
 import { HOSTED_READER, signaturesOf } from "../guide/signatures.ts";
@@ -14,6 +14,7 @@ import { saveProgress } from "../lease.ts";
 import { converse } from "../models/converse.ts";
 import { outcomeOfWrites } from "../models/write-outcome.ts";
 import { whyCannotStart } from "./admit.ts";
+import { answerToolCall } from "./answers.ts";
 import { dropJournal, executeCancellable, type HostedRun } from "./hosted-run.ts";
 import { describeToday, timeZoneOf } from "./today.ts";
 import { hostedTools, type TaskContext } from "./tools.ts";
@@ -43,37 +44,23 @@ export async function runTask(hosted: HostedRun, task: string, stage?: Caller["s
     stepWrites: [],
     caller: () => check().then(() => caller),
     async execute(next) {
-      let madeWrites: Execution["writes"] = [];
       let history: Execution["history"] | undefined;
-      context.stepWrites = [];
-      // Code may make writes and then fail or return something else. The model must hear of them, or it would repeat
-      // them.
-      const summarizeWrites = () =>
-        madeWrites.map((write) => ({
-          ...("writeId" in write && { writeId: write.writeId }),
-          operation: write.operation,
-          status: write.status,
-        }));
       let isInterrupted = false;
+      context.stepWrites = [];
       try {
-        const { output, logs } = await executeCancellable(hosted, (execution) => {
-          madeWrites = execution.writes;
+        const ended = await executeCancellable(hosted, (execution) => {
           history = execution.history;
           return next(execution);
         });
-        context.stepWrites.push(...madeWrites);
+        context.stepWrites.push(...ended.writes);
         // Code can catch the refusal of a write, and return as if all were well.
         if (history?.refusedWrite) context.stepWrites.push({ operation: history.refusedWrite, status: "refused" });
-        const hasUnreportedWrite = madeWrites.some((write) => write !== output);
-        return { output, ...(logs.length > 0 && { logs }), ...(hasUnreportedWrite && { writes: summarizeWrites() }) };
+        // End the task, so that the model does not go on with missing or mistyped data.
+        if (ended.error?.code === "contract_break" || ended.error?.code === "unusable") fatalError = ended.error;
+        return await answerToolCall(hosted, ended);
       } catch (error) {
         isInterrupted = error instanceof Interrupted;
-        if (!(error instanceof CountersignError)) throw error;
-        // End the task, so that the model does not go on with missing or mistyped data.
-        if (error.code === "contract_break" || error.code === "unusable") fatalError = error;
-        throw madeWrites.length > 0
-          ? new CountersignError(error.code, error.message, { ...error.data, writes: summarizeWrites() })
-          : error;
+        throw error;
       } finally {
         if (!isInterrupted) await dropJournal(hosted);
       }
@@ -119,7 +106,7 @@ export async function runTask(hosted: HostedRun, task: string, stage?: Caller["s
   if (stage && !resume.conversation) transcript.push({ kind: "stage", name: stage.name });
   await save();
   const lastText = await converse({
-    ...{ services, signal, check, prepareStep, context, usage: contents.usage, afterStep: save },
+    ...{ services, signal, check, prepareStep, context, usage: contents.usage, afterStep: save, fitsItsResults: true },
     logAs: {
       ...{ orgId: runner.snapshot.orgId, actor: caller.actor, subject: `agents.${run.name}`, runId: run.id },
       detail: { stage: stage?.name },

@@ -5,7 +5,9 @@
 import { z } from "zod";
 import { id, jsonObject, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { hasEnded } from "../../writes/index.ts";
+import { hasEnded, type Receipt } from "../../writes/index.ts";
+import { receiptInList } from "../answers/write.ts";
+import { countByStatus, notesOn } from "../answers/write-list.ts";
 import { answerUnsavedCode, callReference, FIRST_SITE } from "../calls.ts";
 import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
@@ -16,14 +18,14 @@ import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
 import type { StepWrite } from "../models/write-outcome.ts";
 import type { GetCaller } from "../operation-call.ts";
-import { loadReceipt, waitForWrites, whyNotSent } from "../waiting/outcomes.ts";
+import { loadReceipt, waitForWrites } from "../waiting/outcomes.ts";
 
 /** The state that the tools share during one task. */
 export interface TaskContext {
   caller: GetCaller;
   /** What the agent holds, refreshed before each step. */
   held: Held[];
-  /** Runs `work` as one execution of the run, and returns `{output, logs, writes}` for the model. */
+  /** Runs `work` as one execution of the run, and returns the answer for the model. */
   execute(work: (execution: Execution) => Promise<unknown>): Promise<JsonObject>;
   /** The writes that the current tool call has made or waited for. */
   stepWrites: StepWrite[];
@@ -75,17 +77,20 @@ const wait = modelTool({
     "Waits until these writes have ended, which can take days. Returns the status of each, with its output if it was sent, and otherwise the reason.",
   input: z.strictObject({ writeIds: z.array(id).min(1).max(MAX_WAITED_WRITES) }),
   title: ({ writeIds }) => `Wait for ${writeIds.length === 1 ? "a write" : `${writeIds.length} writes`}`,
-  call: (context: TaskContext, { writeIds }) =>
-    context.execute(async (execution) => {
-      const receipts = await Array.fromAsync(new Set(writeIds), (each) => loadReceipt(execution, each, FIRST_SITE));
+  async call(context: TaskContext, { writeIds }) {
+    let receipts: Receipt[] = [];
+    const answer = await context.execute(async (execution) => {
+      receipts = await Array.fromAsync(new Set(writeIds), (each) => loadReceipt(execution, each, FIRST_SITE));
       const unended = receipts.filter(({ status }) => !hasEnded(status)).map(({ writeId }) => writeId);
       if (unended.length > 0) return waitForWrites(execution, unended, FIRST_SITE);
       context.stepWrites.push(...receipts);
-      return receipts.map((receipt) => {
-        const { writeId, operation, status, output } = receipt;
-        return { writeId, operation, status, ...(status === "sent" ? { output } : { reason: whyNotSent(receipt) }) };
-      });
-    }),
+      return receipts.map((receipt) => ({ ...receiptInList(receipt), operation: receipt.operation }));
+    });
+    // Large outputs must not hide that a write was not sent.
+    return "result" in answer
+      ? { ...answer, writeCounts: countByStatus(receipts), writeNotes: notesOn(receipts) }
+      : answer;
+  },
 });
 
 const find = modelTool({

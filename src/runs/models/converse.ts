@@ -50,6 +50,8 @@ export interface Conversation<Context> extends Supervision {
   show(entry: ModelEntry, more?: string): void;
   /** Says how the tool call that has just returned ended, if there is more to say than that it succeeded. */
   outcomeOf?(result: object): StepOutcome | undefined;
+  /** Whether the tools keep their own results short. Otherwise a long result is cut, and the model is told so. */
+  fitsItsResults?: boolean;
   afterStep(): Promise<unknown>;
   /** Whether a tool has ended the conversation. */
   isOver?(): boolean;
@@ -188,7 +190,7 @@ async function runTool<Context>(
     }
   }
   conversation.show(entry);
-  const maxLength = services.limits.modelResultKb * 1024;
+  const maxLength = conversation.fitsItsResults ? Number.POSITIVE_INFINITY : services.limits.modelResultKb * 1024;
   const value = truncate(JSON.stringify(toolOutput), maxLength, "… [The rest was cut. Ask for less.]");
   return {
     type: "tool-result",
