@@ -40,6 +40,7 @@ const ADMIN_TOKEN = [
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   "configuration.get",
   "agents.try",
+  "operations.suggest",
   ...["triggers.list", "triggers.listAll", "triggers.firings", "triggers.previewSchedule", "triggers.pause"],
   ...ofResources("get", "versions", "activation", "save", "discard", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],

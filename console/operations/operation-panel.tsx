@@ -1,18 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, type Connection, type Operation } from "../api.ts";
+import { api, type Connection } from "../api.ts";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
 import { Disclosure, Exact, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
 import { BodyCheck } from "./body-check.tsx";
 import { BreakNotice } from "./breaks.tsx";
 import { Controls } from "./controls.tsx";
-import { ProofRecord, Prove } from "./proof.tsx";
+import { ProofRecord, Prove, type ProveProps } from "./proof.tsx";
 import { Revision } from "./revision.tsx";
+import type { Suggestion } from "./suggestion.tsx";
 
 const SOURCES = {
   served: "The system's own description",
@@ -21,7 +22,7 @@ const SOURCES = {
 };
 
 /** Shows the form that enables the operation, unless the operation cannot be enabled now. */
-function Enabling({ connection, operation }: { connection: Connection; operation: Operation }) {
+function Enabling({ connection, operation, suggestion }: ProveProps) {
   const { TurnOn, labelsAreHints } = kinds[connection.kind];
   const { name, state, unsupported, listed, revised, version } = operation;
   const isOff = state !== "enabled";
@@ -29,16 +30,21 @@ function Enabling({ connection, operation }: { connection: Connection; operation
   if (TurnOn) return isOff && <TurnOn connection={connection.name} method={name} />;
   // The gate refuses to prove a tool that is gone, or whose change nobody has adopted.
   if (labelsAreHints && isOff && (!listed || revised)) return null;
-  return <Prove key={version} connection={connection} operation={operation} />;
+  return <Prove key={version} connection={connection} operation={operation} suggestion={suggestion} />;
 }
 
 export function OperationPanel({
   connection,
   name,
+  suggestion,
+  suggestionError,
   onClose,
 }: {
   connection: Connection;
   name: string;
+  suggestion?: Suggestion | undefined;
+  /** Why the suggestion that a link names could not be loaded. */
+  suggestionError?: Error | null;
   onClose: () => void;
 }) {
   const { org, may } = useOrg();
@@ -93,7 +99,8 @@ export function OperationPanel({
               <BreakNotice key={broken.path} reference={`${connection.name}.${name}`} broken={broken} />
             ))}
             {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
-            {may("configure") && <Enabling connection={connection} operation={operation} />}
+            <Problem error={suggestionError} />
+            {may("configure") && <Enabling connection={connection} operation={operation} suggestion={suggestion} />}
             {operation.proof && <ProofRecord proof={operation.proof} />}
             {may("configure") && <Controls connection={connection} operation={operation} />}
           </>

@@ -1,5 +1,5 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
+import { Link, useNavigate } from "@tanstack/react-router";
 import { api, type Connection, pages } from "../api.ts";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
@@ -12,6 +12,7 @@ import { useUrlState } from "../ui/url-state.ts";
 import { keysOf, oneOf } from "../ui/words.ts";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
 import { OperationPanel } from "./operation-panel.tsx";
+import { useLinkedSuggestion } from "./suggestion.tsx";
 
 const STATES = {
   "": "All states",
@@ -28,6 +29,16 @@ export function OperationsTab({ connection }: { connection: Connection }) {
   const [search] = useUrlState("search");
   const [stateText, setState] = useUrlState("state");
   const [opened, open] = useUrlState("operation");
+  const [suggestionId] = useUrlState("suggestion");
+  const suggested = useLinkedSuggestion(connection.name, opened, suggestionId);
+  const navigate = useNavigate();
+  const closePanel = () =>
+    void navigate({
+      to: ".",
+      search: ({ operation: _operation, suggestion: _suggestion, ...rest }) => rest,
+      replace: true,
+      resetScroll: false,
+    });
   const state = oneOf(keysOf(STATES), stateText) ?? "";
   const filter = { org, connection: connection.name, search: search || undefined, state: state || undefined };
   const query = useInfiniteQuery(
@@ -92,7 +103,16 @@ export function OperationsTab({ connection }: { connection: Connection }) {
           />
         )}
       </List>
-      {opened && <OperationPanel key={opened} connection={connection} name={opened} onClose={() => open("")} />}
+      {opened && (suggested.isFetched || !suggested.isEnabled) && (
+        <OperationPanel
+          key={opened}
+          connection={connection}
+          name={opened}
+          suggestion={suggested.data}
+          suggestionError={suggested.error}
+          onClose={closePanel}
+        />
+      )}
     </>
   );
 }

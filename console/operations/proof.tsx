@@ -11,6 +11,7 @@ import { Time } from "../ui/time.tsx";
 import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { CallResult } from "./call-result.tsx";
 import { useClassFields } from "./class-fields.tsx";
+import { SuggestedBy, type Suggestion } from "./suggestion.tsx";
 
 function WaitingProof({ writeId, status }: Operation["waitingProofs"][number]) {
   const review = (
@@ -29,13 +30,22 @@ function WaitingProof({ writeId, status }: Operation["waitingProofs"][number]) {
   );
 }
 
-export function Prove({ connection, operation }: { connection: Connection; operation: Operation }) {
+export interface ProveProps {
+  connection: Connection;
+  operation: Operation;
+  suggestion?: Suggestion | undefined;
+}
+
+export function Prove({ connection, operation, suggestion }: ProveProps) {
   const { org } = useOrg();
   const enable = useMutation(api.operations.enable.mutationOptions());
   const { proofRollsBack, outputs, oneLineInputs, labelsAreHints = false } = kinds[connection.kind];
   const { writes, choice, fields } = useClassFields(operation, labelsAreHints);
   const waits = writes && !proofRollsBack;
-  const { environment, field } = useEnvironment(connection, writes ? "test" : "live");
+  const { environment, field } = useEnvironment(
+    connection,
+    writes || suggestion?.environment === "test" ? "test" : "live",
+  );
   const { reset } = enable;
   const isRelaxed = operation.bodyCheck === "relaxed";
   // The refusal of a body is out of date once its check is relaxed.
@@ -46,19 +56,23 @@ export function Prove({ connection, operation }: { connection: Connection; opera
     return <CallResult result={enable.data} View={outputs?.[operation.name]} />;
 
   const form = (
-    <InputForm
-      schema={operation.inputSchema}
-      isGuide={isRelaxed}
-      oneLine={oneLineInputs}
-      submit={waits ? "Ask for the proof" : "Prove and enable"}
-      state={enable}
-      onSubmit={(input) =>
-        enable.mutate({ org, connection: connection.name, operation: operation.name, input, environment, ...choice })
-      }
-    >
-      {fields}
-      {field}
-    </InputForm>
+    <>
+      {suggestion && <SuggestedBy by={suggestion.by} />}
+      <InputForm
+        filled={suggestion?.input}
+        schema={operation.inputSchema}
+        isGuide={isRelaxed}
+        oneLine={oneLineInputs}
+        submit={waits ? "Ask for the proof" : "Prove and enable"}
+        state={enable}
+        onSubmit={(input) =>
+          enable.mutate({ org, connection: connection.name, operation: operation.name, input, environment, ...choice })
+        }
+      >
+        {fields}
+        {field}
+      </InputForm>
+    </>
   );
   if (operation.waitingProofs.length > 0) {
     return (
@@ -70,7 +84,12 @@ export function Prove({ connection, operation }: { connection: Connection; opera
       </>
     );
   }
-  if (operation.state === "enabled") return <Disclosure title="Prove it again">{form}</Disclosure>;
+  if (operation.state === "enabled")
+    return (
+      <Disclosure title="Prove it again" open={suggestion !== undefined}>
+        {form}
+      </Disclosure>
+    );
   return (
     <section className="card space-y-3 p-4">
       <h3 className="font-semibold">Enable it by one real call</h3>

@@ -20,6 +20,7 @@ import * as channels from "./notifications/channels.ts";
 import * as myMail from "./notifications/my-mail.ts";
 import * as operations from "./operations/operations.ts";
 import * as responses from "./operations/responses.ts";
+import * as suggestions from "./operations/suggestions.ts";
 import * as address from "./people/address.ts";
 import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
@@ -58,7 +59,7 @@ export const actions = {
   documentation: { ...documentation },
   model: { ...model },
   databases: { ...databases },
-  operations: { ...operations, ...responses },
+  operations: { ...operations, ...responses, ...suggestions },
   agents,
   functions,
   scripts,

@@ -1,5 +1,6 @@
 import type { Services } from "../actions/services.ts";
 import { deleteOldConversations } from "../builder/conversation.ts";
+import { deleteOldSuggestions } from "../connections/operations/suggestions.ts";
 import { relistJob } from "../connections/relist/job.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
 import { deleteOldSessions } from "../identity/sessions.ts";
@@ -30,6 +31,7 @@ const tidyJob = (services: Services): Job => ({
     await deleteExpiredFiles(db);
     await deleteExpiredResults(db);
     await deleteOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
+    await deleteOldSuggestions(db, secondsFromNow(-limits.resultRetentionSeconds));
     await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
     await tidyTriggers(services);
   },

@@ -20,6 +20,7 @@ import { triggers } from "./0017-triggers.ts";
 import { writeLineage } from "./0018-write-lineage.ts";
 import { results } from "./0019-results.ts";
 import { files } from "./0020-files.ts";
+import { suggestions } from "./0021-suggestions.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -43,4 +44,5 @@ export const migrations: Record<string, Migration> = {
   "0017-triggers": triggers,
   "0019-results": results,
   "0020-files": files,
+  "0021-suggestions": suggestions,
 };
