@@ -7,13 +7,18 @@ import { DraftedTriggers } from "../agents/triggers/effects.tsx";
 import { api, client } from "../api.ts";
 import { Sentence } from "../approvals/wording.tsx";
 import { ConnectionLink } from "../connections/connection-link.tsx";
+import { asObject } from "../json.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { OperationPanel } from "../operations/operation-panel.tsx";
-import { ReferenceLink, type Resource } from "../resources/areas.tsx";
+import { LimitChanges } from "../resources/activation-effects.tsx";
+import { ReferenceLink, type Resource, type VersionId } from "../resources/areas.tsx";
 import { MakeLive } from "../resources/make-live.tsx";
+import { LimitWarnings, TermsList } from "../resources/version-terms.tsx";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { ValuesTable } from "../ui/values.tsx";
 import { CredentialCard } from "./credential-card.tsx";
 import type { ChatEntry } from "./use-chat.ts";
 
@@ -39,11 +44,15 @@ const GoOn = ({ tell, text }: { tell: Props<never>["tell"]; text: string }) =>
     </Button>
   );
 
-function OperationCard({ of: { connection, operation, input }, tell }: Props<"operation">) {
+function OperationCard({ of: { connection, operation, environment, ...handover }, tell }: Props<"operation">) {
   const { org } = useOrg();
   const [opened, setOpened] = useState(false);
   const owner = useQuery(api.connections.get.queryOptions({ input: { org, connection } })).data;
   const reference = `${connection}.${operation}`;
+  const input = asObject(handover.input);
+  const hasInput = Object.keys(input).length > 0;
+  const suggestion = hasInput || environment ? { input, environment, by: { via: "builder" } } : undefined;
+  const isTurnedOn = owner && kinds[owner.kind].TurnOn !== undefined;
   return (
     <Loaded query={useQuery(api.operations.get.queryOptions({ input: { org, connection, operation } }))}>
       {(found) => (
@@ -54,11 +63,12 @@ function OperationCard({ of: { connection, operation, input }, tell }: Props<"op
             </>
           }
         >
-          {found.state !== "enabled" && <p>Check what this operation does. A person must make its first call.</p>}
-          {Object.keys(input ?? {}).length > 0 && found.state !== "enabled" && (
-            <p className="text-muted">
-              Suggested input: <code>{JSON.stringify(input)}</code>
-            </p>
+          {found.state !== "enabled" && <p>Check what this operation does. Only a person can enable it.</p>}
+          {hasInput && !isTurnedOn && found.state !== "enabled" && (
+            <>
+              <p className="text-muted">The Builder suggests this input, and the form has it filled in:</p>
+              <ValuesTable of={input} />
+            </>
           )}
           <div className="flex flex-wrap gap-2">
             <Button look={found.state === "enabled" ? "plain" : "primary"} onClick={() => setOpened(true)}>
@@ -66,8 +76,31 @@ function OperationCard({ of: { connection, operation, input }, tell }: Props<"op
             </Button>
             {found.state === "enabled" && <GoOn tell={tell} text={`${reference} is enabled. Go on.`} />}
           </div>
-          {opened && owner && <OperationPanel connection={owner} name={operation} onClose={() => setOpened(false)} />}
+          {opened && owner && (
+            <OperationPanel
+              connection={owner}
+              name={operation}
+              suggestion={suggestion}
+              onClose={() => setOpened(false)}
+            />
+          )}
         </Card>
+      )}
+    </Loaded>
+  );
+}
+
+/** The draft's terms, and every way in which it would allow more than the live version does. */
+function DraftedTerms({ area, name, version }: VersionId) {
+  const { org } = useOrg();
+  return (
+    <Loaded query={useQuery(api[area].activation.queryOptions({ input: { org, name, version } }))}>
+      {({ terms, limits, limitWarnings }) => (
+        <>
+          <TermsList terms={terms} />
+          <LimitChanges limits={limits.filter(({ change }) => change !== "added" && change !== "tightened")} />
+          <LimitWarnings limitWarnings={limitWarnings} />
+        </>
       )}
     </Loaded>
   );
@@ -98,6 +131,7 @@ function GoLiveCard({ of: { area, name, version } }: Props<"go_live">) {
                   This version gains <code>{gains.join(", ")}</code>.
                 </p>
               )}
+              <DraftedTerms area={area} name={name} version={version} />
               {area === "agents" && <DraftedTriggers agent={name} version={version} />}
               <MakeLive
                 of={{ area, name, version }}

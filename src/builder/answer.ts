@@ -2,16 +2,15 @@
 import type { Services } from "../actions/services.ts";
 import { actorOf, type Builder, type Person } from "../identity/principal.ts";
 import { newId } from "../platform/ids.ts";
-import { digestOf } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { getModel } from "../platform/models/setting.ts";
 import { converse } from "../runs/models/converse.ts";
 import { listStoredSecrets } from "../runs/models/secrets.ts";
 import { supervise } from "../runs/models/supervise.ts";
 import type { ModelTool } from "../runs/models/tool.ts";
-import { noUsage } from "../runs/models/transcript.ts";
+import { noUsage, stepOutcomeSchema } from "../runs/models/transcript.ts";
 import { type Chat, type ChatEntry, readChat, renewChatLease, saveChat, takeChatLease } from "./conversation.ts";
-import { type Handover, handoverSchema } from "./handover.ts";
+import { type Handover, handoverSchema, rememberHandover } from "./handover.ts";
 import { HOW_TO_BUILD, IN_THE_CONSOLE } from "./instructions.ts";
 import { scrub } from "./scrub.ts";
 import { createToolContext, type ToolContext } from "./tool-context.ts";
@@ -62,9 +61,11 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
   const setting = await getModel(services.store.db, services.secrets, org.id);
   const scrubbed = scrub(text, listStoredSecrets(services, await services.snapshots.current(org.id), setting));
   const builder: Builder = { ...person, kind: "member_token", scope: "admin", orgId: org.id, via: "builder" };
-  const context = createToolContext(services, builder, org.name);
   const maxCharacters = services.limits.conversationKb * 1024;
-  const currentSetup = JSON.stringify(await overview(context)).slice(0, services.limits.modelResultKb * 1024);
+  const currentSetup = JSON.stringify(await overview(createToolContext(services, builder, org.name))).slice(
+    0,
+    services.limits.modelResultKb * 1024,
+  );
   const viewingNote = connection ? ` They are looking at the connection ${connection}.` : "";
   const instructions = `${HOW_TO_BUILD}\n\n${IN_THE_CONSOLE}${viewingNote}\n\nAs of their last message, ${org.name} has: ${currentSetup}`;
 
@@ -83,10 +84,8 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
     const at = entries.lastIndexOf(entry);
     onEvent(at >= 0 && more ? { at, more } : { at: at >= 0 ? at : entries.push(entry) - 1, entry });
   }
-  // Keyed by subject, so that if an agent is drafted several times, only the last draft is offered.
   const handovers = new Map<string, Handover>();
-  const remember = (each: Handover) => handovers.set(digestOf({ ...each, version: 0, input: 0, slot: 0 }), each);
-  const tools = builderTools.map((tool) => withHandoverListener(tool, remember));
+  const tools = builderTools.map((tool) => withHandoverListener(tool, (each) => rememberHandover(handovers, each)));
 
   return supervise(
     services,
@@ -94,7 +93,9 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
     async (supervision) => {
       await converse({
         ...supervision,
-        ...{ services, show, messages, usage: noUsage(), context, afterStep: save },
+        ...{ services, show, messages, usage: noUsage(), afterStep: save },
+        context: createToolContext(services, builder, org.name, supervision.signal),
+        outcomeOf: (result) => stepOutcomeSchema.safeParse(result).data,
         logAs: { orgId: org.id, actor: actorOf(builder), subject: "builder" },
         prepareStep: async () => ({ instructions, tools }),
       }).catch((thrown) => {

@@ -7,11 +7,18 @@ import { ownError } from "../actions/errors.ts";
 import type { Services } from "../actions/services.ts";
 import type { Person, Principal } from "../identity/principal.ts";
 
-export const createToolContext = (services: Services, principal: Exclude<Principal, Person>, org: string) => ({
+/** `signal` is set in the console, and aborts when the person presses Stop. */
+export const createToolContext = (
+  services: Services,
+  principal: Exclude<Principal, Person>,
+  org: string,
+  signal?: AbortSignal,
+) => ({
   org,
+  signal,
   consoleUrl: `${services.publicUrl}/orgs/${org}`,
   client: createRouterClient(actions, {
-    context: { services, principal, bearer: true },
+    context: { services, principal, bearer: true, hasClientLeft: () => signal?.aborted === true },
     interceptors: [({ next }) => next().catch((error) => Promise.reject(ownError(error)))],
   }),
 });

@@ -8,16 +8,20 @@ import { kindSchema } from "../../kinds/registry.ts";
 import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";
 import { modelTool } from "../../runs/models/tool.ts";
-import { handOver } from "../handover.ts";
+import { outcomeOfWrites } from "../../runs/models/write-outcome.ts";
+import { handOver, handOverOperation } from "../handover.ts";
+import { ended } from "../outcome.ts";
 import { splitReference, type ToolContext } from "../tool-context.ts";
 import { operationRows } from "./inspect.ts";
 
 const SAMPLE = { items: 3, characters: 500 };
 
+export const shorten = (whole: string, length: number) =>
+  whole.length > length ? `${whole.slice(0, length).toWellFormed()}…` : whole;
+
 /** Shortens a response's lists and strings. Enough is left to show its fields and to supply ids for other proofs. */
 export function shortSample(value: unknown): unknown {
-  if (typeof value === "string" && value.length > SAMPLE.characters)
-    return `${value.slice(0, SAMPLE.characters).toWellFormed()}…`;
+  if (typeof value === "string") return shorten(value, SAMPLE.characters);
   if (!Array.isArray(value)) return isObject(value) ? mapValues(value, shortSample) : value;
   const more = value.length - SAMPLE.items;
   return [...value.slice(0, SAMPLE.items).map(shortSample), ...(more > 0 ? [`…and ${more} more`] : [])];
@@ -111,16 +115,24 @@ export const prove = modelTool({
     const { client, org } = context;
     const target = { org, ...splitReference(operation) };
     const { state, class: operationClass } = await client.operations.get(target);
-    if (state === "enabled" && operationClass !== "read")
-      return { state, note: "It is enabled, so no write was made." };
+    if (state === "enabled" && operationClass !== "read") {
+      if (money) await client.operations.classify({ ...target, money });
+      return { ...ended("skipped", `${operation} was enabled already, so no write was made.`), state };
+    }
     const result = await (state === "enabled"
       ? client.operations.preview({ ...target, ...trial })
       : client.operations.enable({ ...target, ...trial, money })
     ).catch((error) => (error.code === "person_required" ? undefined : Promise.reject(error)));
-    if (!result)
-      return { state, ...handOver(context, { for: "operation", ...splitReference(operation), input: trial.input }) };
-    if (!("writeId" in result)) return { ...result, shape: undefined, output: shortSample(result.output) };
-    const { writeId, status, message } = result;
-    return { writeId, status, message, ...(status === "pending" && handOver(context, { for: "decision", writeId })) };
+    if (!result) return { ...(await handOverOperation(context, operation, trial)), state };
+    if (!("writeId" in result)) {
+      const note =
+        state === "enabled"
+          ? "It was enabled already, and one more call worked."
+          : "One call worked, and it is enabled.";
+      return { ...ended("succeeded", note), ...result, shape: undefined, output: shortSample(result.output) };
+    }
+    const { writeId, status } = result;
+    const decision = status === "pending" && handOver(context, { for: "decision", writeId });
+    return { ...decision, ...outcomeOfWrites([result]), state, writeId, status };
   },
 });

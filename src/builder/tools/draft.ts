@@ -1,13 +1,17 @@
 import { z } from "zod";
+import { allowsMore } from "../../catalog/compare-terms.ts";
 import { referenceSchema } from "../../catalog/grants.ts";
 import { type WrittenTrigger, writtenTriggersSchema } from "../../catalog/triggers.ts";
 import { testSchema } from "../../catalog/versions.ts";
+import type { Area } from "../../configuration/schema.ts";
 import { invalidField } from "../../platform/errors.ts";
 import { identifier, jsonObject } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { handOver } from "../handover.ts";
+import { ended } from "../outcome.ts";
 import { type ToolContext, unlessNotFound } from "../tool-context.ts";
 import { shortSample } from "./connect.ts";
+import { changeAgentGrants, changeStageGrants, grantChangeSchema, nameOfEntry } from "./draft-grants.ts";
 
 const references = z.array(referenceSchema);
 const tests = z.array(testSchema).optional().describe("Real inputs. Omit to keep the current version's tests.");
@@ -25,9 +29,13 @@ const input = z.strictObject({
     .enum(["agent", "function", "script"])
     .optional()
     .describe("Instead of saving, discards the draft of this kind. Only when the person asks."),
+  loosen: references.default([]).describe("The grants whose terms this may lift or loosen. Only when the person asks."),
   agent: z
     .strictObject({
-      add: references.optional().describe("Such as finance.getInvoice or functions.compare"),
+      add: z
+        .array(grantChangeSchema)
+        .optional()
+        .describe("Grants to add or change, such as finance.getInvoice or functions.compare"),
       remove: references.optional(),
       instructions: z.string().optional(),
       script: identifier.nullish(),
@@ -60,10 +68,7 @@ const input = z.strictObject({
             .optional()
             .describe('With call. Bindings start at input or an earlier stage: {"id": "{{input.invoice}}"}'),
           instructions: z.string().optional().describe("For a model's stage, instead of call"),
-          resources: z
-            .array(z.union([referenceSchema, z.looseObject({ name: referenceSchema })]))
-            .optional()
-            .describe("Held at that model's stage only. A plain name keeps the terms that it has at this stage."),
+          resources: z.array(grantChangeSchema).optional().describe("Held at that model's stage only."),
         }),
       ),
       output: z.unknown().optional(),
@@ -85,10 +90,15 @@ const saveTarget = ({ org }: ToolContext, { name, baseVersion }: Input, current:
   baseVersion: baseVersion ?? current?.version ?? 0,
 });
 
-const byName = <Written extends string | { name: string }>(resources: Written[] = []) =>
-  new Map<string, Written | string>(
-    resources.map((written) => [typeof written === "string" ? written : written.name, written]),
-  );
+/** Loads the version that an edit starts from, followed by the live version if that is another. */
+async function loadVersions<Found extends { version: number; liveVersion: number | null }>(
+  get: (version?: number) => Promise<Found>,
+): Promise<Found[]> {
+  const current = await unlessNotFound(get());
+  if (!current) return [];
+  const { version, liveVersion } = current;
+  return liveVersion === null || liveVersion === version ? [current] : [current, await get(liveVersion)];
+}
 
 /** Returns the agent's triggers after the changes. A trigger that the changes do not name stays as it is. */
 function changeTriggers(current: WrittenTrigger[], { triggers = [], removeTriggers = [] }: AgentChanges) {
@@ -98,20 +108,16 @@ function changeTriggers(current: WrittenTrigger[], { triggers = [], removeTrigge
   return [...new Map([...kept, ...triggers].map((trigger) => [trigger.name, trigger])).values()];
 }
 
-/** Existing grants keep their terms, so that adding one operation never widens another. */
 async function saveAgent(context: ToolContext, request: Input, changes: AgentChanges) {
   const { client, org } = context;
-  const current = await unlessNotFound(client.agents.get({ org, name: request.name }));
-  const { add = [], remove = [], instructions = current?.instructions, script = current?.script } = changes;
-  const held = byName(current?.resources);
-  for (const reference of add) if (!held.has(reference)) held.set(reference, reference);
-  for (const reference of remove)
-    if (!held.delete(reference)) throw invalidField("agent.remove", `${request.name} does not hold ${reference}`);
+  const [current, live] = await loadVersions((version) => client.agents.get({ org, name: request.name, version }));
+  const { instructions = current?.instructions, script = current?.script } = changes;
+  const held = { current: current?.resources ?? [], live: live?.resources ?? [] };
   return client.agents.save({
     ...saveTarget(context, request, current),
     instructions,
     script,
-    resources: [...held.values()],
+    resources: changeAgentGrants(held, changes, request.loosen),
     triggers: changeTriggers(current?.triggers ?? [], changes),
   });
 }
@@ -122,14 +128,16 @@ async function saveFunction(context: ToolContext, request: Input, code: NonNulla
 }
 
 async function saveScript(context: ToolContext, request: Input, script: NonNullable<Input["script"]>) {
-  const current = await unlessNotFound(context.client.scripts.get({ org: context.org, name: request.name }));
-  const stages = script.stages.map((stage) => {
-    const held = byName(current?.stages.find(({ name }) => name === stage.name)?.resources);
-    const resources = stage.resources?.map((each) => (typeof each === "string" ? (held.get(each) ?? each) : each));
-    return { ...stage, resources };
-  });
+  const { client, org } = context;
+  const versions = await loadVersions((version) => client.scripts.get({ org, name: request.name, version }));
+  const [current] = versions;
+  const stages = changeStageGrants(
+    versions.map((each) => each.stages),
+    script.stages,
+    request.loosen,
+  );
   const unchanged = { description: current?.description, tests: current?.tests };
-  return context.client.scripts.save({ ...saveTarget(context, request, current), ...unchanged, ...script, stages });
+  return client.scripts.save({ ...saveTarget(context, request, current), ...unchanged, ...script, stages });
 }
 
 const giveOneError = () => invalidField("", "Give one of agent, function and script, or discard");
@@ -142,40 +150,61 @@ async function save(context: ToolContext, request: Input) {
   throw giveOneError();
 }
 
+async function discardDraft({ client, org }: ToolContext, { name, baseVersion }: Input, area: Area) {
+  const { draftVersion } = await client[area].get({ org, name });
+  const live = await client[area].discard({ org, name, version: baseVersion });
+  const unchanged = draftVersion === null && ended("skipped", `${name} has no draft, so nothing was discarded.`);
+  return { ...unchanged, liveVersion: live.version, draftVersion: null };
+}
+
+/** Tests a draft. An agent needs no test of its own, unless something that it holds is untested. */
+async function testDraft({ client }: ToolContext, area: Area, target: { org: string; name: string; version: number }) {
+  const needsTest = area !== "agents" || (await client.agents.activation(target)).toRun.length > 0;
+  const { results = [] } = needsTest ? await client[area].test(target) : {};
+  return results.map(({ name, passed, reason, output, error, writes }) => ({
+    name,
+    passed,
+    reason,
+    output: shortSample(output),
+    details: error?.data,
+    ...(writes.length > 0 && { onlyPrepared: [...new Set(writes.map(({ operation }) => operation))] }),
+  }));
+}
+
 export const draft = modelTool({
   name: "draft",
   description:
-    "Saves a draft of one new or existing agent, function or script, and tests it: reads are real, and writes are only prepared. A draft has no effect. When it is ready, the result has needsPerson, to make it live.",
+    "Saves a draft of one new or existing agent, function or script, and tests it: reads are real, and writes are only prepared. A draft has no effect. When it is ready, the result has needsPerson, to make it live. A grant keeps the terms that you leave out; each one that you give is replaced whole, and null removes it.",
   input,
   title: ({ name, agent, script, discard }) =>
     discard ? `Discard the draft of ${name}` : `Draft the ${agent ? "agent" : script ? "script" : "function"} ${name}`,
   async call(context: ToolContext, request) {
     const { client, org } = context;
-    const { name, baseVersion, ...parts } = request;
+    const { name, baseVersion: _baseVersion, loosen: _loosen, ...parts } = request;
     if (Object.values(parts).filter(Boolean).length > 1) throw giveOneError();
-    if (parts.discard) {
-      const live = await client[`${parts.discard}s`].discard({ org, name, version: baseVersion });
-      return { liveVersion: live.version, draftVersion: null };
-    }
+    if (parts.discard) return discardDraft(context, request, `${parts.discard}s`);
     const { area, version, warnings } = await save(context, request);
     const target = { org, name, version };
-    // An agent needs no test of its own, unless something that it holds is untested.
-    const needsTest = area !== "agents" || (await client.agents.activation(target)).toRun.length > 0;
-    const { results = [] } = needsTest ? await client[area].test(target) : {};
-    const { changes, limits, triggers, toRun } = await client[area].activation(target);
+    const tests = await testDraft(context, area, target);
+    const { changes, limits, terms, limitWarnings, triggers, toRun } = await client[area].activation(target);
+    const added = new Set(parts.agent?.add?.map(nameOfEntry));
+    const touchedTerms = terms.filter(({ resource }) => !parts.agent || added.has(resource));
+    const bypasses = limitWarnings.filter((bypass) => !warnings.some(({ message }) => bypass.endsWith(message)));
+    const note = [
+      `Version ${version} of ${name} is saved, and ${toRun.length > 0 ? "cannot go live yet" : "has no effect until a person makes it live"}.`,
+      tests.some(({ passed }) => !passed) && "A test failed.",
+      tests.some(({ onlyPrepared }) => onlyPrepared) && "The tests' writes were only prepared.",
+      limits.some(allowsMore) && "It would lift or loosen a limit.",
+    ];
     return {
-      version,
       ...(toRun.length > 0 ? { notReady: toRun } : handOver(context, { for: "go_live", area, name, version })),
-      warnings,
-      tests: results.map(({ name, passed, reason, output, error }) => ({
-        name,
-        passed,
-        reason,
-        output: shortSample(output),
-        details: error?.data,
-      })),
+      ...ended("drafted", note.filter(Boolean).join(" ")),
+      version,
+      warnings: [...warnings, ...bypasses.map((message) => ({ code: "avoidable_terms", message }))],
+      tests,
       changes,
       limits,
+      ...(touchedTerms.length > 0 && { terms: touchedTerms }),
       ...(triggers.length > 0 && { triggers }),
     };
   },

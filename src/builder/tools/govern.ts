@@ -4,11 +4,19 @@ import { classSchema } from "../../kinds/definition.ts";
 import { invalidField } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
+import { ended } from "../outcome.ts";
 import { splitReference, type ToolContext } from "../tool-context.ts";
 
 function required<Value>(value: Value | undefined, path: string): Value {
   if (value === undefined) throw invalidField(path, "is required for this verb");
   return value;
+}
+
+/** A check can end well although it called nothing, or although its reads failed. */
+function describeCheck({ checked }: { checked: { operation: string; error?: string | undefined }[] }) {
+  const failed = checked.filter(({ error }) => error !== undefined).length;
+  if (checked.length === 0) return { ...ended("skipped", "There was no read to probe, so no call was made."), checked };
+  return { ...(failed > 0 && ended("failed", `${failed} of ${checked.length} probes did not work.`)), checked };
 }
 
 const VERBS = [
@@ -47,7 +55,7 @@ export const orgAdmin = modelTool({
       disable_connection: () => client.connections.disable({ org, connection: required(connection, "connection") }),
       list_verdicts: () => client.monitor.resources({ org, cursor }),
       list_breaks: () => client.monitor.breaks({ org, cursor }),
-      check_now: () => client.monitor.check({ org, connection }),
+      check_now: () => client.monitor.check({ org, connection }).then(describeCheck),
       get_response_samples: () =>
         operation
           ? client.operations.responses({ org, ...splitReference(operation) })
@@ -72,7 +80,10 @@ export const governTool = modelTool({
     eraseOutputSamples: z.boolean().optional(),
   }),
   title: ({ operation, ...changes }) =>
-    [`Govern ${operation}`, ...Object.entries(changes).map((change) => change.join(" "))].join(", "),
+    [
+      `${Object.keys(changes).length > 0 ? "Govern" : "Look at"} ${operation}`,
+      ...Object.entries(changes).map((change) => change.join(" ")),
+    ].join(", "),
   async call(
     { client, org }: ToolContext,
     { operation, class: operationClass, money, bodyCheck, state, eraseOutputSamples },

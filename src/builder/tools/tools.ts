@@ -4,6 +4,7 @@ import { createConnection, defineOperation, discover, prove, readDocumentation }
 import { draft } from "./draft.ts";
 import { governTool, orgAdmin } from "./govern.ts";
 import { inspect } from "./inspect.ts";
+import { tryAgent } from "./try-agent.ts";
 
 export const builderTools = [
   orgAdmin,
@@ -15,5 +16,6 @@ export const builderTools = [
   defineOperation,
   prove,
   draft,
+  tryAgent,
   askPerson,
 ];
