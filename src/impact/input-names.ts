@@ -1,4 +1,5 @@
 // Compares the names in an input that is written out with the schema of what it is given to.
+import { isFileSchema } from "../kinds/files/schema.ts";
 import { flatten, typesOf } from "../kinds/json-schema.ts";
 import { pathOfKeys } from "../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
@@ -40,7 +41,7 @@ export function findWrongNames(name: string, root: JsonObject, input: WrittenVal
     const isListed = (part: JsonObject) => namesIn([part]).length > 0 || part.additionalProperties === false;
     return (
       !parts.some(isListed) ||
-      parts.some((part) => part.format === "file") ||
+      parts.some(isFileSchema) ||
       parts.some((part) => OPENING_KEYWORDS.some((keyword) => part[keyword])) ||
       parts.some((part) => !isListed(part) && alternativesOf(part).some(isAnyObject))
     );

@@ -44,13 +44,13 @@ export function timeError(limits: Limits, queuedMs: number): CountersignError {
 export const divergedError = () =>
   new CountersignError(
     "code_failed",
-    "The run had to be replayed, and its code did not do the same as before. No call was repeated. Its writes are listed; start it again for the rest.",
+    "The run had to be replayed, and its code did not do the same as before. No call was repeated. Its writes are listed, and still stand. Do only the rest again.",
   );
 
 export const threadLostError = () =>
   new CountersignError(
     "unavailable",
-    "The run's sandbox ended unexpectedly. Its writes are listed; start it again for the rest.",
+    "The run's sandbox ended unexpectedly. Its writes are listed, and still stand. Do only the rest again.",
   );
 
 const thrownSchema = z

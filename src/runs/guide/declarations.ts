@@ -8,7 +8,7 @@ declare const writes: {
   get(writeId: string): Promise<Write & { output?: any; headers?: Record<string, string> }>; // does not wait; output only if sent
 };`;
 
-const FILES = `type ${FILE} = { url: string; name: string | null; contentType: string; size: number }; // pass it on unchanged
+const FILES = `type ${FILE} = { url: string; name: string | null; contentType: string; size: number }; // pass it on unchanged; an input also takes { base64, filename, contentType }
 declare const files: {
   text(file: ${FILE}): Promise<string>; // also of a PDF, Word or Excel file
   base64(file: ${FILE}): Promise<string>;

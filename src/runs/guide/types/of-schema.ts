@@ -1,4 +1,5 @@
 // Builds the type of a JSON Schema.
+import { isFileSchema } from "../../../kinds/files/schema.ts";
 import { flatten, typesOf } from "../../../kinds/json-schema.ts";
 import { asArray, asObject, digestOf, isObject, type JsonObject } from "../../../platform/json.ts";
 import { onlyRepeats } from "./comments.ts";
@@ -85,7 +86,7 @@ export function typeOfSchema(root: JsonObject, side: "input" | "output", groups:
     if (nesting > MAX_NESTING || work.steps++ > MAX_STEPS) return [];
     const inner = (each: unknown) => typeOf(each, nesting + 1, work);
     const parts = partsOf(schema);
-    if (parts.some((part) => part.format === "file")) return [{ word: FILE }];
+    if (parts.some(isFileSchema)) return [{ word: FILE }];
     const choices = parts.flatMap((part) => ("const" in part ? [part.const] : asArray(part.enum)));
     const literals = choices.map((choice) => ({ word: JSON.stringify(choice) }));
     if (choices.length > 0) return union(literals, choices);
