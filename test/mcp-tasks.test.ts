@@ -90,6 +90,18 @@ test.each(Object.keys(TRANSPORTS))(
   },
 );
 
+test("a task's result lists its writes briefly, and keeps a large output", async () => {
+  const org = await withWaitingRuns(product);
+  const { client, start, end } = await connect(org.agent.token);
+  const task = await start("run", { code: ONE_ROUND.replace(/\.id;$/, ".id.repeat(10_000);") });
+  const [{ writeId, digest }] = await pendingOf(org);
+  await org.approve({ writeId, digest });
+  const { output, writes, result } = (await end(task)).result.structuredContent;
+  expect([output, writes]).toEqual([undefined, [{ writeId, status: "sent" }]]);
+  const code = `return (await results.get("${result.id}")).length`;
+  expect((await callTool(client, "run", { code })).output).toBe(50_000);
+});
+
 test("a task's message follows its rounds, and a failed run completes it with isError", async () => {
   const org = await withWaitingResources(product);
   const { tasks, start, end } = await connect(org.agent.token);

@@ -9,6 +9,7 @@ import { working } from "./support/organization.ts";
 import { BIN, countersign } from "./support/processes.ts";
 import { everythingIn, sharedProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
+import { saying, startToolServer } from "./support/tool-server.ts";
 
 const LIMITS = { COUNTERSIGN_LIMIT_KEPT_RESULTS_MB: "2" };
 const product = sharedProduct("sqlite", LIMITS);
@@ -226,6 +227,28 @@ describe("a large output", () => {
       return Array.from({ length: 50 }, () => Object.fromEntries(Array.from({ length: 190 }, (_, n) => ["ü" + n, "😀"])))`);
     expect(sizeOf(both)).toBeLessThan(4 * KB);
     expect((await org.code(`return (await results.get("${idIn(both.logs[0])}"))[0].length`)).output).toBe(50_000);
+  });
+
+  test("that an MCP server sends beside its output, or as its error, is kept too, and a cut message says so", async () => {
+    const [org, server] = [await withClient(), await startToolServer()];
+    const crm = `${org.base}/connections/crm`;
+    await org.admin.post(`${org.base}/connections`, { name: "crm", kind: "mcp", address: server.url });
+    await org.admin.post(`${crm}/discover`);
+    await org.admin.post(`${crm}/operations/getInvoice/enable`, { input: { id: "1" }, class: "read" });
+    await org.goLive("clerk", ["crm"]);
+    const text = "t".repeat(100 * KB);
+    const holdsText = async (note) =>
+      (await org.code(`return JSON.stringify(await results.get("${idIn(note)}")).includes("t".repeat(${text.length}))`))
+        .output;
+
+    server.answer = () => saying(text, { structuredContent: { total: 119 } });
+    const read = await org.tool("crm__getInvoice", { id: "1" });
+    expect([read.output, await holdsText(read.content)]).toEqual([{ total: 119 }, true]);
+    server.answer = () => saying(text, { isError: true });
+    const failed = await org.tool("crm__getInvoice", { id: "1" });
+    expect([failed.code, await holdsText(failed.data.body)]).toEqual(["upstream_failed", true]);
+    expect(Math.max(sizeOf(read), sizeOf(failed))).toBeLessThan(4 * KB);
+    expect((await org.code('throw new Error("e".repeat(5000))')).message).toContain("cut from 5007 characters");
   });
 
   test("is only for the same caller in the same organization, with any of its tokens", async () => {

@@ -4,7 +4,7 @@ import { actorOf, type Builder, type Person } from "../identity/principal.ts";
 import { newId } from "../platform/ids.ts";
 import { publicError } from "../platform/logger.ts";
 import { getModel } from "../platform/models/setting.ts";
-import { converse } from "../runs/models/converse.ts";
+import { converse, cutForModel } from "../runs/models/converse.ts";
 import { listStoredSecrets } from "../runs/models/secrets.ts";
 import { supervise } from "../runs/models/supervise.ts";
 import type { ModelTool } from "../runs/models/tool.ts";
@@ -62,10 +62,7 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
   const scrubbed = scrub(text, listStoredSecrets(services, await services.snapshots.current(org.id), setting));
   const builder: Builder = { ...person, kind: "member_token", scope: "admin", orgId: org.id, via: "builder" };
   const maxCharacters = services.limits.conversationKb * 1024;
-  const currentSetup = JSON.stringify(await overview(createToolContext(services, builder, org.name))).slice(
-    0,
-    services.limits.modelResultKb * 1024,
-  );
+  const currentSetup = cutForModel(await overview(createToolContext(services, builder, org.name)), services.limits);
   const viewingNote = connection ? ` They are looking at the connection ${connection}.` : "";
   const instructions = `${HOW_TO_BUILD}\n\n${IN_THE_CONSOLE}${viewingNote}\n\nAs of their last message, ${org.name} has: ${currentSetup}`;
 

@@ -79,7 +79,8 @@ export function thrownError(
     return new CountersignError(refusal.code, linePrefix(line, name) + refusal.message, { ...refusal.data, line });
   if (/^RangeError: Maximum call stack|^InternalError: stack overflow/.test(message))
     return exceededError("stack", limits, line);
-  const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "")}.`;
+  const cut = message.length > MAX_MESSAGE_LENGTH ? `… (cut from ${message.length} characters)` : "";
+  const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).toWellFormed().replace(/\.$/, "")}${cut}.`;
   const advice =
     whyNull && /^TypeError: .*\bnull\b/.test(message) ? ` ${whyNull}` : adviceFor(message, { source, line }, globals);
   return new CountersignError("code_failed", linePrefix(line, name) + sentence + advice, { line });

@@ -1,7 +1,8 @@
 // Shows the start of a value within a number of bytes. The preview is text and not JSON, and "…" marks each gap, so it
 // cannot be taken for the value. A number is shown with all its digits or not at all.
 import { hasMembers } from "../../platform/numbers.ts";
-import { cutText, propertyKey, sizeOfText } from "./text-size.ts";
+import { propertyKey } from "../guide/types/print.ts";
+import { cutText, sizeOfText } from "./text-size.ts";
 
 /** The room for a list's or object's brackets, and for the count of the members that are left out. */
 const FRAME_BYTES = 22;

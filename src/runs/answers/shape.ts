@@ -3,7 +3,8 @@
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import { isDataKey } from "../../shapes/paths.ts";
 import { typeOf } from "../../shapes/record.ts";
-import { propertyKey, sizeOfText } from "./text-size.ts";
+import { propertyKey } from "../guide/types/print.ts";
+import { sizeOfText } from "./text-size.ts";
 
 const MAX_DEPTH = 12;
 /** More fields than this could not be shown, so an object that has more is described as a dictionary. */

@@ -11,5 +11,3 @@ export function cutText(text: string, room: number, write: (text: string) => str
   }
   return write(text && "…");
 }
-
-export const propertyKey = (name: string) => (/^[A-Za-z_$][\w$]*$/.test(name) ? name : JSON.stringify(name));

@@ -60,6 +60,10 @@ export interface Conversation<Context> extends Supervision {
 const truncate = (text: string, length: number, note: string) =>
   text.length > length ? text.slice(0, length).toWellFormed() + note : text;
 
+/** Returns a value's JSON for a model that has no `results.get`. If that is too long it is cut, and says so. */
+export const cutForModel = (value: object, { modelResultKb }: RunServices["limits"]): string =>
+  truncate(JSON.stringify(value), modelResultKb * 1024, "… [The rest was cut. Ask for less.]");
+
 function requireWithinLimits({ steps, inputTokens, outputTokens }: Usage, limits: RunServices["limits"]): void {
   const limit =
     (steps >= limits.modelSteps && `${limits.modelSteps} steps`) ||
@@ -190,8 +194,7 @@ async function runTool<Context>(
     }
   }
   conversation.show(entry);
-  const maxLength = conversation.fitsItsResults ? Number.POSITIVE_INFINITY : services.limits.modelResultKb * 1024;
-  const value = truncate(JSON.stringify(toolOutput), maxLength, "… [The rest was cut. Ask for less.]");
+  const value = conversation.fitsItsResults ? JSON.stringify(toolOutput) : cutForModel(toolOutput, services.limits);
   return {
     type: "tool-result",
     toolCallId,

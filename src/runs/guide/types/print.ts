@@ -17,7 +17,8 @@ export interface Root {
 /** A line break inside a string would end a line comment. JSON escapes all but these two. */
 const escapeLineBreaks = (json: string) => json.replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
 
-const propertyKey = (name: string) => (/^[A-Za-z_$][\w$]*$/.test(name) ? name : escapeLineBreaks(JSON.stringify(name)));
+export const propertyKey = (name: string) =>
+  /^[A-Za-z_$][\w$]*$/.test(name) ? name : escapeLineBreaks(JSON.stringify(name));
 
 const join = ({ isUnion }: Group, parts: string[]) => parts.join(isUnion ? " | " : " & ");
 
