@@ -9,6 +9,7 @@ import { identifier } from "../../src/platform/input.ts";
 import { checkBuiltIns, providersFolderOf } from "./built-ins.ts";
 import { checkGmail } from "./gmail.ts";
 import { checkWithPrism } from "./prism.ts";
+import { judgeSearch } from "./requests.ts";
 
 const CALLABLE = 0.99;
 /** The dialects that Prism reads, in one file. */
@@ -82,5 +83,6 @@ console.log(
     ? `${builtIns.length} built-ins: ${total("requests", builtIns)} requests checked, ${total("faults", builtIns)} faults.`
     : "The built-ins were not checked: no folder of their providers' descriptions was found.",
 );
+const isSearchGood = (await judgeSearch(folders)).every(Boolean);
 const all = [...results, ...builtIns];
-process.exitCode = total("faults", all) > 0 || all.length === 0 ? 1 : 0;
+process.exitCode = total("faults", all) > 0 || all.length === 0 || !isSearchGood ? 1 : 0;

@@ -1,5 +1,7 @@
 // Against a server that others wrote: a real Gitea on loopback, offline, whose description is Swagger 2.0.
 import { expect, test } from "vitest";
+import { rank } from "../../src/runs/guide/ranking/rank.ts";
+import { indexDescription } from "../corpus/requests.ts";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { sharedProduct } from "../support/product.ts";
 import { connect, startGitea } from "./gitea.ts";
@@ -41,6 +43,37 @@ test("Discover lists Gitea's operations, and an agent lists issues and creates o
   expect([write.status, await titles()]).toEqual(["pending", ["The proof", "There before"]]);
   expect((await org.approve(write)).body).toMatchObject({ status: "sent", output: { number: 3 } });
   expect(await titles()).toEqual(["The proof", "There before", "Überfällig: INV-4471"]);
+});
+
+test("a search for closing a ticket or an issue finds editing first, though the agent may also delete", async () => {
+  const gitea = await startGitea();
+  await gitea.api("/user/repos", { name: "ledger" });
+  for (const title of ["To edit", "To delete"]) await gitea.api("/repos/books/ledger/issues", { title });
+  const { org, connection } = await connect(product, gitea);
+  const enable = (operation, input) =>
+    org.admin.post(`${connection}/operations/${operation}/enable`, {
+      input: { owner: "books", repo: "ledger", ...input },
+    });
+  await enable("issueListIssues");
+  await enable("issueGetIssue", { index: 1 });
+  await org.approve(await enable("issueCreateIssue", { body: { title: "The proof" } }));
+  await org.approve(await enable("issueCreateComment", { index: 1, body: { body: "The proof" } }));
+  await org.approve(await enable("issueEditIssue", { index: 1, body: { state: "closed" } }));
+  await org.approve(await enable("issueDelete", { index: 2 }));
+  await org.goLive("triager", ["gitea"]);
+  const client = await mcpClient(product, (await org.agentToken("triager")).token);
+  const first = async (search) => (await callTool(client, "guide", { search })).operations[0].name;
+  expect(await Array.fromAsync(["close a ticket", "close an issue", "delete an issue"], first)).toEqual([
+    "gitea.issueEditIssue",
+    "gitea.issueEditIssue",
+    "gitea.issueDelete",
+  ]);
+
+  // The same among all of Gitea's operations, which would take too long to prove one by one.
+  const { held, index } = await indexDescription(`${gitea.url}/swagger.v1.json`);
+  expect(held.length).toBeGreaterThan(400);
+  for (const request of ["close a ticket", "close an issue"])
+    expect(rank(index, held, request, 1).found).toMatchObject([{ name: "issueEditIssue" }]);
 });
 
 test("an agent opens 25 issues and comments on each, and one approval sends all 50, each comment on its own issue", async () => {

@@ -3,6 +3,7 @@ import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { splitReference, type ToolContext, unlessNotFound } from "../tool-context.ts";
+import { closestOperations } from "./closest-operations.ts";
 
 const PAGE_SIZE = 50;
 const LAST_TIMELINE_ENTRIES = 30;
@@ -29,14 +30,11 @@ export async function overview({ client, org }: ToolContext) {
 }
 
 /** Lists a page of a connection's operations in short rows, so that a model can choose among many. */
-export async function operationRows(
-  { client, org }: ToolContext,
-  connection: string,
-  search?: string,
-  cursor?: string,
-) {
+export async function operationRows(context: ToolContext, connection: string, search?: string, cursor?: string) {
+  const { client, org } = context;
   const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: PAGE_SIZE });
-  const operations = items.map(
+  const closest = search && !cursor && items.length === 0 ? await closestOperations(context, connection, search) : [];
+  const operations = [...items, ...closest].map(
     ({ name, route, summary, state, status, class: operationClass, unsupported, review, changed }) => ({
       ...{ name, route, summary, state, class: operationClass },
       ...(status !== state && { status }),
@@ -45,7 +43,8 @@ export async function operationRows(
       ...(changed && { changed }),
     }),
   );
-  return { operations, nextCursor };
+  const note = "No operation has all of these words. These are the closest in meaning.";
+  return { operations, nextCursor, ...(closest.length > 0 && { note }) };
 }
 
 async function operationDetails({ client, org }: ToolContext, reference: string) {
@@ -67,7 +66,9 @@ export const inspect = modelTool({
       .describe("Such as finance, finance.getInvoice or invoiceAgent, or the id of a run or write"),
     search: text(200)
       .optional()
-      .describe("For a connection: only operations with this word in their name, path or summary"),
+      .describe(
+        "For a connection: the operations with these words in their name, path or summary, or else the closest",
+      ),
     cursor: text(300).optional(),
   }),
   title: ({ kind, name, search }) =>

@@ -14,7 +14,7 @@ import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { describeHoldings, namespacePart } from "./overview.ts";
 import { findPart, isNamed } from "./parts.ts";
-import { search } from "./search.ts";
+import { searchForModel } from "./search.ts";
 import { signaturesOf, typeOfPart } from "./signatures.ts";
 import { heldAtWaitingStages } from "./stages.ts";
 
@@ -24,7 +24,6 @@ export const guideInput = z.strictObject({
   search: text(200).optional().describe("What you want to do, in plain words"),
 });
 
-const SEARCH_RESULTS = 8;
 /** A longer JSON Schema is left out. The signature has every field, or says how to get it. */
 const MAX_SCHEMA_LENGTH = 8000;
 
@@ -109,7 +108,8 @@ export async function buildGuide(
   if (part) return { organization, signatures: await typeOfPart(store.db, part) };
   const atStage = atStages.find((each) => isNamed(each, explain) && !held.some((own) => isNamed(own, explain)));
   const scope = atStage ? [atStage] : explain ? selectByName(held, explain) : held;
-  const matches = query ? await search(snapshot, scope, query, SEARCH_RESULTS) : scope.slice(0, limit);
+  const searched = query ? await searchForModel(snapshot, scope, query) : undefined;
+  const matches = searched?.found ?? scope.slice(0, limit);
   const [only] = explain && matches.length === 1 ? matches : [];
   const inputSchema = only && heldInputSchema(only);
   return {
@@ -118,6 +118,7 @@ export async function buildGuide(
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
     signatures: await signaturesOf(store.db, matches),
     ...(inputSchema && JSON.stringify(inputSchema).length <= MAX_SCHEMA_LENGTH && { inputSchema }),
+    ...searched?.miss,
     ...(!query &&
       scope.length > limit && { next: `These are ${limit} of ${scope.length}. Add search to find others.` }),
   };
