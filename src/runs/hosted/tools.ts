@@ -12,7 +12,7 @@ import { answerUnsavedCode, callReference, FIRST_SITE } from "../calls.ts";
 import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
 import { findPart, isNamed } from "../guide/parts.ts";
-import { search } from "../guide/search.ts";
+import { searchForModel } from "../guide/search.ts";
 import { HOSTED_READER, signaturesOf, typeOfPart } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
@@ -33,7 +33,6 @@ export interface TaskContext {
   finished?: { output: unknown };
 }
 
-const SEARCH_RESULTS = 8;
 const MAX_WAITED_WRITES = 1000;
 
 const call = modelTool({
@@ -106,11 +105,10 @@ const find = modelTool({
       const part = findPart(held, query);
       if (part) return typeOfPart(db, part, HOSTED_READER);
       const named = held.filter((each) => isNamed(each, query));
-      return signaturesOf(
-        db,
-        named.length > 0 ? named : await search(snapshot, held, query, SEARCH_RESULTS),
-        HOSTED_READER,
-      );
+      if (named.length > 0) return signaturesOf(db, named, HOSTED_READER);
+      const { found, miss } = await searchForModel(snapshot, held, query);
+      const signatures = await signaturesOf(db, found, HOSTED_READER);
+      return miss ? [miss.next, ...miss.available, "", signatures].join("\n").trim() : signatures;
     }),
 });
 

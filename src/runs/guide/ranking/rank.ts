@@ -31,7 +31,9 @@ function coverage({ subject, headline }: Profile, said: Map<string, number>): nu
     whole += weight;
   }
   const ofHeadline = headline.reduce((sum, term) => sum + (said.get(term) ?? 0), 0) / (headline.length + 0.5);
-  return (0.7 * (covered / whole) + 0.3 * ofHeadline) ** 1.2;
+  const ofSubject = covered / whole;
+  // A missing or wordy first sentence must not count much against an operation whose name says it all.
+  return (0.7 * ofSubject + 0.3 * Math.max(ofHeadline, 0.6 * ofSubject)) ** 1.2;
 }
 
 /** How well the operation's kind of action fits. A write that is named after the verb fits, as in "refund payment". */
