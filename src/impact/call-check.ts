@@ -5,6 +5,7 @@ import { draftOf, findResource } from "../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { Stage } from "../catalog/versions.ts";
 import { connectorOf } from "../kinds/registry.ts";
+import { asObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { WrittenValue } from "../sandbox/source/inputs.ts";
 import { callerSchemaOf, NEXT_PAGE } from "../validation/index.ts";
@@ -34,8 +35,11 @@ function checkOperationCall(snapshot: Snapshot, { name, grant, input, stage }: W
   // Code chooses a built-in's connection with `sourceId`. A relaxed body may be anything, and may be left out.
   if (connectorOf(connection).integration && stage === undefined) fields.delete("sourceId");
   if (operation.bodyCheck === "relaxed") fields.delete("body");
-  const isOpen = input.isOpen || fields.has(NEXT_PAGE);
-  return findWrongNames(name, callerSchemaOf(connection, operation), { ...input, fields, isOpen });
+  // The token of a next page comes with the rest of its input, and is not worth suggesting.
+  const isNextPage = fields.delete(NEXT_PAGE);
+  const schema = callerSchemaOf(connection, operation);
+  const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
+  return findWrongNames(name, { ...schema, properties }, { ...input, fields, isOpen: input.isOpen || isNextPage });
 }
 
 /**

@@ -86,7 +86,7 @@ function writeSignatures(all: Typed[], { length, howToAsk }: Reader, step: (type
   const roots = all.flatMap(({ held, input, output }) => {
     const name = held.name.slice(held.name.lastIndexOf(".") + 1);
     return [
-      { type: input, hint: `${name} input` },
+      { type: input, hint: `${name} input`, isInput: true },
       { type: output, hint: `${name} output` },
     ];
   });

@@ -101,6 +101,8 @@ export function typeOfSchema(root: JsonObject, side: "input" | "output", groups:
     }
     return types.flatMap((type): Type => {
       if (type === "object") return objectType(parts);
+      const format = side === "input" && type === "string" && parts.find((part) => part.format)?.format;
+      if (format === "date" || format === "date-time") return [{ word: type, note: format }];
       if (type !== "array") return [{ word: type === "integer" ? "number" : WORDS.has(type) ? type : "unknown" }];
       const items = flatten(parts, defs).flatMap((part) => [...asArray(part.prefixItems), part.items]);
       return [{ item: items.filter(isObject).flatMap(inner) }];

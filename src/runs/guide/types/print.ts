@@ -6,12 +6,15 @@ import { bestKnown, FILE, type Group, groupsOf, type Member, OMITTED, type Optio
 const MIN_NAMED_LENGTH = 70;
 const MAX_NAME_LENGTH = 40;
 
+const VAGUE_NAME = /^(Item|Data|Value|Result)s?$/;
 const RESERVED_NAMES = [WRITE, FILE, OMITTED, "Array", "Promise", "Record", "Object", "String", "Number", "Date"];
 
 /** A type to write, with the words from which to make its name if it needs one. */
 export interface Root {
   type: Type;
   hint: string;
+  /** A whole input is written out for each operation, even if another has the same. */
+  isInput?: boolean;
 }
 
 /** A line break inside a string would end a line comment. JSON escapes all but these two. */
@@ -31,11 +34,11 @@ function toName(hint: string, isItem: boolean): string {
 /** Names each group that is used twice, after the shortest key under which it is found. */
 function nameRepeated(roots: Root[], { shown, commentLength }: Selection): Map<Group, string> {
   const hints = new Map<Group, string[]>();
-  const note = ({ type, hint }: Root) => {
+  const note = ({ type, hint, isInput }: Root) => {
     for (const option of type)
       for (const group of groupsOf([option])) {
         const known = hints.get(group) ?? [];
-        known.push(toName(hint, "item" in option));
+        if (!isInput || known.length === 0) known.push(toName(hint, "item" in option));
         hints.set(group, known);
       }
   };
@@ -50,7 +53,9 @@ function nameRepeated(roots: Root[], { shown, commentLength }: Selection): Map<G
     const length = members.reduce((sum, member) => sum + memberLength(member, commentLength), 0);
     const hasGroups = members.some(({ type }) => groupsOf(type).length > 0);
     if (candidates.length < 2 || (length < MIN_NAMED_LENGTH && !hasGroups)) continue;
-    const [shortest = ""] = candidates.toSorted((a, b) => a.length - b.length);
+    const [shortest = ""] = candidates.toSorted(
+      (a, b) => Number(VAGUE_NAME.test(a)) - Number(VAGUE_NAME.test(b)) || a.length - b.length,
+    );
     let name = shortest;
     for (let number = 2; taken.has(name); number++) name = shortest + number;
     taken.add(name);

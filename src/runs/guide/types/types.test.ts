@@ -115,6 +115,10 @@ test("what does not fit is marked, and all of it can be reached by its path and 
   expect(keys.sort()).toEqual(Object.keys(fieldsNamed(100, text)).sort());
 });
 
+test("an input that is a date says which kind", () => {
+  expect(written(input(object({ due: { ...text, format: "date" } })))).toBe("{ due?: string /* date */ }");
+});
+
 test("a long enumeration says how many of its values are left out", () => {
   const values = Object.keys(fieldsNamed(50, text));
   const type = input(object({ codes: list({ enum: values }) }));
