@@ -185,7 +185,7 @@ test("guide gives the AGENTS.md, the live instructions and what the caller holds
   expect((await callTool(client, "guide", { explain: "api.finanse" })).message).toContain("Did you mean api.finance?");
 });
 
-test("long or odd names become distinct tool names of at most 64 characters, and past the limit none is listed", async () => {
+test("long or odd names become distinct tool names of at most 46 characters, and past the limit none is listed", async () => {
   const org = await working(product);
   const names = [`a${"x".repeat(70)}One`, `a${"x".repeat(70)}Two`, "b$price", "zebra"];
   for (const [index, name] of names.entries()) {
@@ -200,7 +200,7 @@ test("long or odd names become distinct tool names of at most 64 characters, and
   const listed = (await toolNames(client)).slice(4);
   await org.goLive("clerk", ["finance"]);
   expect(await toolNames(client)).toEqual(["guide", "run", "get_write", "get_run"]);
-  expect(listed).toEqual(Array(4).fill(expect.stringMatching(/^[\w-]{1,64}$/)));
+  expect(listed).toEqual(Array(4).fill(expect.stringMatching(/^[\w-]{1,46}$/)));
   expect(await Array.fromAsync(listed, async (tool) => (await callTool(client, tool)).output.id)).toEqual([
     "0",
     "1",

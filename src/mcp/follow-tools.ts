@@ -70,10 +70,10 @@ export const followTools = [
   defineTool(
     {
       name: "get_write",
-      description: "Shows a write's status: still waiting, refused (with the reason), or sent (with the answer).",
+      description: "Shows a write in full: its status, and its output or why it was not sent.",
       input: z.strictObject({
         writeId: id,
-        waitSeconds: waitSecondsSchema.optional().describe("Waits up to this long for its outcome"),
+        waitSeconds: waitSecondsSchema.optional().describe("Waits for its outcome"),
       }),
       reads: true,
     },
@@ -89,10 +89,10 @@ export const followTools = [
   defineTool(
     {
       name: "get_run",
-      description: "Shows a run that answered `waiting`: its output once it has ended, or what it waits for.",
+      description: "Shows a run that answered `waiting`: its output, or what it waits for.",
       input: z.strictObject({
         runId: id,
-        waitSeconds: waitSecondsSchema.optional().describe("Waits up to this long for it to end or to need you"),
+        waitSeconds: waitSecondsSchema.optional().describe("Waits for it to end or need you"),
       }),
       reads: true,
     },

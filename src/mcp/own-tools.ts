@@ -46,7 +46,7 @@ export const ownTools = new Map([
     {
       name: "guide",
       description:
-        "Read this first: how to work here, the organization's AGENTS.md, your instructions and what you hold. It also searches your operations and gives their TypeScript signatures.",
+        "Read this first: how to work here, the AGENTS.md, your instructions and what you hold. It also finds and explains operations.",
       input: guideInput,
       reads: true,
     },
@@ -70,7 +70,7 @@ export const ownTools = new Map([
     {
       name: "run",
       description:
-        'Runs the body of an async TypeScript function that calls your operations, such as `return await api.finance.getInvoice({ id: "INV-1" })`. Reads return their output. Writes are held for a person, and listed in `writes`.',
+        "Runs the body of an async TypeScript function, such as `return await api.finance.getInvoice({ id })`. Writes are held for a person.",
       input: z.strictObject({
         code: z.string(),
         organizationId,

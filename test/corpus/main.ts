@@ -10,6 +10,7 @@ import { checkBuiltIns, providersFolderOf } from "./built-ins.ts";
 import { checkGmail } from "./gmail.ts";
 import { checkWithPrism } from "./prism.ts";
 import { judgeSearch } from "./requests.ts";
+import { checkOwnTools, checkTools } from "./tools.ts";
 
 const CALLABLE = 0.99;
 /** The dialects that Prism reads, in one file. */
@@ -43,11 +44,13 @@ async function check(folder, { file, dialect, operations: expected }) {
     ...callable.map(({ name, definition }) => compileFault(definition) && `${name}: ${compileFault(definition)}`),
   ].filter(Boolean);
   const prism = FOR_PRISM.test(dialect) ? await checkWithPrism(join(folder, file), callable) : undefined;
-  faults.push(...(prism?.faults ?? []));
+  const tools = await checkTools(callable);
+  faults.push(...(prism?.faults ?? []), ...tools.faults);
 
   console.log(
     `${file}: ${operations.length} found, ${callable.length} callable. ${prism?.summary ?? "Prism does not read it."}`,
   );
+  console.log(`  ${tools.summary}`);
   for (const warning of warnings) console.log(`  warning: ${warning}`);
   for (const { name, unsupported } of operations)
     if (unsupported) console.log(`  unsupported: ${name}. ${unsupported}`);
@@ -85,4 +88,4 @@ console.log(
 );
 const isSearchGood = (await judgeSearch(folders)).every(Boolean);
 const all = [...results, ...builtIns];
-process.exitCode = total("faults", all) > 0 || all.length === 0 || !isSearchGood ? 1 : 0;
+process.exitCode = total("faults", [...all, await checkOwnTools()]) > 0 || all.length === 0 || !isSearchGood ? 1 : 0;

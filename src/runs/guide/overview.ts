@@ -11,7 +11,7 @@ interface Row {
 }
 
 /** What is left of the 4 KB beside the fixed text. */
-const MAX_BYTES = 1200;
+const MAX_BYTES = 1350;
 const fits = (value: object) => Buffer.byteLength(JSON.stringify(value)) <= MAX_BYTES;
 
 /** Turns `api.finance.getInvoice` into `api.finance`. */

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { jsonSchemaOf, parseInput } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
+import { type PortableSchema, portableSchema } from "../portable/schema.ts";
 
 /** A tool that a model can call. `Context` is the state that each call receives. */
 export interface ModelTool<Context> {
@@ -30,6 +31,11 @@ export const modelTool = <Context, Input extends z.ZodObject>(spec: Spec<Context
   call: async (context, rawInput) => spec.call(context, parseInput(spec.input, rawInput)),
 });
 
-export function inputSchemaOfTool(input: z.ZodObject) {
-  return { ...jsonSchemaOf(input, "input"), type: "object" as const };
+const inputSchemas = new WeakMap<z.ZodObject, PortableSchema>();
+
+/** The input schema of one of Countersign's own tools, in the form that every client and model provider accepts. */
+export function inputSchemaOfTool(input: z.ZodObject): PortableSchema {
+  const schema = inputSchemas.get(input) ?? portableSchema(jsonSchemaOf(input, "input")).schema;
+  inputSchemas.set(input, schema);
+  return schema;
 }
