@@ -8,6 +8,8 @@ export interface Formatter {
 }
 
 const DEFAULT_LOCALE = "en-US";
+/** About what ICU holds for a large formatter, outside any heap that is measured. */
+export const FORMATTER_BYTES = 64 * 1024;
 /** The formatters that a thread keeps for later runs. */
 const MAX_SHARED = 64;
 
@@ -74,6 +76,9 @@ function refuseIgnored(options: Options, formatter: Formatter) {
   }
 }
 
+/** V8 cannot see ICU's memory, and would let gigabytes of unused formatters pile up. It does count these buffers. */
+const ballast = new WeakMap<Formatter, ArrayBuffer>();
+
 function create(description: string): Formatter {
   const [asked, locales, given]: [string, string[], Options] = JSON.parse(description);
   const method = DATE_METHODS.get(asked);
@@ -85,6 +90,7 @@ function create(description: string): Formatter {
   const defaults = method?.fields.some((field) => field in given) ? {} : method?.defaults;
   const formatter = new (classOf(kind))(locale, { timeZone: "UTC", ...defaults, ...given });
   refuseIgnored(given, formatter);
+  ballast.set(formatter, new ArrayBuffer(FORMATTER_BYTES));
   return formatter;
 }
 

@@ -2,15 +2,13 @@
 // journal, or part of the step's checksum.
 import { crc32 } from "node:zlib";
 import { createAnswers, refuseLong } from "./answers.ts";
-import { type Formatter, formatterFor } from "./formatters.ts";
+import { FORMATTER_BYTES, type Formatter, formatterFor } from "./formatters.ts";
 import { createLongNumbers } from "./long-numbers.ts";
 
 type Answers = ReturnType<typeof createAnswers>;
 
 export type LookupName = keyof Answers["journaled"] | keyof Answers["repeated"];
 
-/** About the most that ICU holds for one formatter, outside any heap that is measured. */
-const FORMATTER_BYTES = 64 * 1024;
 /** Parsed JSON takes many times its length. */
 const MAX_VALUES_CHARACTERS = 8_000_000;
 /** What a kept answer takes besides its characters. */

@@ -4,7 +4,6 @@
 import { JSException } from "quickjs-wasi";
 import { megabytes } from "../../platform/limits.ts";
 import { createLookups, type Tape } from "../library/lookups.ts";
-import { sourceOf } from "../library/parts.ts";
 import { memoryLimitMb } from "../memory.ts";
 import {
   type Effect,
@@ -70,7 +69,6 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
   const hostOf = (id: number, frame: Frame): Host => ({
     random,
     uuid,
-    sourceOf,
     now: () => step.now(),
     lookUp(name, subject, values) {
       const answer = lookups.lookUp(step.tape, name, subject.slice(1), values);

@@ -13,7 +13,7 @@ import { guestWrites } from "./guest-writes.ts";
 /** TypeScript declares this global only for browsers. */
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
 
-export const HOST_FUNCTIONS = ["call", "log", "end", "random", "uuid", "lookUp", "sourceOf"] as const;
+export const HOST_FUNCTIONS = ["call", "log", "end", "random", "uuid", "lookUp", "loadPart"] as const;
 
 /** Free heap that is reserved in the image, so that an ordinary run does not have to grow the memory. */
 const RESERVED_BYTES = 1024 * 1024;

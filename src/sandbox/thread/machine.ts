@@ -3,16 +3,18 @@
 // and they are zeroed as well before another caller uses the machine.
 
 import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
-import type { LibraryHost } from "../library/guest/install.ts";
+import { loadPart } from "../library/parts.ts";
 import { FILE_NAME, type Program } from "../protocol.ts";
 import { clockFrom, HOST_FUNCTIONS, type Image } from "./image.ts";
 
 /** All that a running program can reach. The code decides what each argument says. */
-export interface Host extends LibraryHost {
+export interface Host {
   call(id: string, name: string, json: string, references: string): void;
   log(text: string): void;
   end(outcome: string, json: string): void;
+  random(): number;
   uuid(): string;
+  lookUp(name: string, subject: string, values: string): string;
   now(): number;
 }
 
@@ -64,7 +66,8 @@ export async function createMachine(image: Image) {
     vm.registerHostCallback(name, (...handles) => {
       const [first = "", second = "", third = "", fourth = ""] = handles.map(textOf);
       lastReturned?.dispose();
-      lastReturned = vm.hostToHandle(host?.[name](first, second, third, fourth));
+      lastReturned =
+        name === "loadPart" ? loadPart(vm, first) : vm.hostToHandle(host?.[name](first, second, third, fourth));
       return lastReturned;
     });
   const guest = vm.importHandle(image.guestToken);

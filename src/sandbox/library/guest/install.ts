@@ -3,9 +3,9 @@
 import type { LookupName } from "../lookups.ts";
 import type { PartName } from "../parts.ts";
 
-export interface LibraryHost {
+interface LibraryHost {
   lookUp(name: string, subject: string, values: string): string;
-  sourceOf(part: string): string;
+  loadPart(part: PartName): (tools: Tools) => object;
   random(): number;
 }
 
@@ -20,14 +20,12 @@ export interface Tools {
 export function installLibrary(host: LibraryHost) {
   const { parse, stringify } = JSON;
   const { defineProperty, getOwnPropertyDescriptor } = Reflect;
-  // biome-ignore lint/security/noGlobalEval: it evaluates the library's own parts, inside the sandbox
-  const evaluate = eval;
   const loaded: Partial<Record<PartName, object>> = {};
   const replaced: [owner: object, key: string, before: PropertyDescriptor | undefined][] = [];
 
   const tools: Tools = {
     random: host.random,
-    load: (part) => (loaded[part] ??= evaluate(host.sourceOf(part))(tools)),
+    load: (part) => (loaded[part] ??= host.loadPart(part)(tools)),
     lookUp(name, subject, ...values) {
       // Text loses a byte order mark at its start on the way to the host, so the subject gets another first character.
       const text = host.lookUp(name, `=${subject}`, stringify(values));
