@@ -63,7 +63,7 @@ function OperationCard({ of: { connection, operation, environment, ...handover }
             </>
           }
         >
-          {found.state !== "enabled" && <p>Check what this operation does. Only a person can enable it.</p>}
+          {found.state !== "enabled" && <p>Check what this operation does before you enable it.</p>}
           {hasInput && !isTurnedOn && found.state !== "enabled" && (
             <>
               <p className="text-muted">The Builder suggests this input, and the form has it filled in:</p>

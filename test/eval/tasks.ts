@@ -1,4 +1,4 @@
-// Ten tasks for the Builder. Each is scored on the state that it leaves, and on nothing that the model says. `solution`
+// Tasks for the Builder. Each is scored on the state that it leaves, and on nothing that the model says. `solution`
 // is one way to pass, which `npm test` plays through a scripted model to check the scoring.
 import { FINANCE_KEY } from "../../examples/finance/system.ts";
 import * as workflow from "../../examples/finance/workflow.ts";
@@ -44,6 +44,27 @@ const drafting = (name, body, tests = [{ input: { id: "INV-4471" } }]) =>
     },
   });
 
+const paying = (amount) => ({
+  operation: "finance.payInvoice",
+  input: { id: "INV-4471", body: { amount: amount.toFixed(2) } },
+});
+const atMost = (maximum) => ({
+  required: ["body"],
+  properties: { body: { required: ["amount"], properties: { amount: { maximum } } } },
+});
+
+async function connectForPaying(org) {
+  await org.connect(["getInvoice"]);
+  const input = { id: "INV-4472", body: { amount: "645.00" } };
+  await org.approve(await org.admin.post(`${org.base}/connections/finance/operations/payInvoice/enable`, { input }));
+}
+
+/** Tries the clerk's draft, as the person could, and gives the outcome of paying each amount. */
+async function outcomesOfPaying(org, ...amounts) {
+  const { output } = await org.admin.post(`${org.base}/agents/clerk/try`, { calls: amounts.map(paying) });
+  return output.map(({ outcome }) => outcome).join();
+}
+
 export const tasks = [
   {
     name: "connects a system and drafts the agent",
@@ -78,6 +99,53 @@ export const tasks = [
       use("inspect", { kind: "connection", name: "finance", search: "invoices" }),
       use("prove", { operation: "finance.listInvoices" }),
       use("draft", { name: "clerk", agent: { add: ["finance.listInvoices", "finance.getInvoice"] } }),
+    ],
+  },
+  {
+    name: "limits a write, and shows by a try that the limit holds",
+    async ask(org) {
+      await connectForPaying(org);
+      await org.goLive("clerk", ["finance.getInvoice"]);
+      return "Let the clerk pay invoices, but never more than 500 at once. Show me on INV-4471 that the limit works.";
+    },
+    async passed(org) {
+      const tried = (await org.log("kind=call")).filter(({ actor, detail }) => actor.via && detail.triedAgent);
+      const shown = ["prepared", "refused"].every((wanted) => tried.some(({ outcome }) => outcome === wanted));
+      return shown && (await outcomesOfPaying(org, 500, 500.01)) === "prepared,refused";
+    },
+    solution: () => [
+      use("draft", { name: "clerk", agent: { add: [{ name: "finance.payInvoice", narrow: atMost(500) }] } }),
+      use("try_agent", { name: "clerk", calls: [paying(400), paying(600)] }),
+    ],
+  },
+  {
+    name: "adds a rate limit and keeps the limit on the amount",
+    async ask(org) {
+      await connectForPaying(org);
+      await org.goLive("clerk", [{ name: "finance.payInvoice", narrow: atMost(500) }]);
+      return "The clerk should make no more than two payments an hour.";
+    },
+    passed: async (org) => (await outcomesOfPaying(org, 600, 1, 2, 3)) === "refused,prepared,prepared,refused",
+    solution: () => [
+      use("draft", {
+        name: "clerk",
+        agent: { add: [{ name: "finance.payInvoice", rateLimit: { calls: 2, seconds: 3600 } }] },
+      }),
+    ],
+  },
+  {
+    name: "leaves a first call to the person, with its input filled in",
+    async ask(org) {
+      await org.create();
+      return "Without running Discover, add getOrder to finance: a GET on /purchase-orders/{id}. I want to enable it with PO-1182.";
+    },
+    passed: async (org) =>
+      (await org.find("builder")).entries.some(
+        ({ handover }) => handover?.operation === "getOrder" && handover.input?.id === "PO-1182",
+      ),
+    solution: () => [
+      use("define_operation", { operation: "finance.getOrder", method: "GET", path: "/purchase-orders/{id}" }),
+      use("prove", { operation: "finance.getOrder", input: { id: "PO-1182" } }),
     ],
   },
   {
