@@ -94,7 +94,7 @@ test("a script waits for the Location of a write, and skips the stage if the wri
   const client = await mcpClient(product, org.agent.token);
   for (const verb of ["refuse", "approve"]) {
     const { runId, writes } = await callTool(client, "start_script", {});
-    const [{ writeId, digest }] = writes;
+    const { writeId, digest } = await org.write(writes[0]);
     expect((await callTool(client, "finish_stage", { runId })).waitingFor).toEqual({ writes: [writeId] });
     await org.admin.post(`${org.base}/writes/${writeId}/${verb}`, { digest });
     expect((await callTool(client, "get_run", { runId, waitSeconds: 20 })).status).toBe("succeeded");

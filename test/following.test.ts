@@ -86,7 +86,7 @@ describe.each(ENGINES)("on %s", (engine) => {
     const [overHttp, overMcp] = await first.answers;
     const third = overMcp.writes[2];
     expect([overHttp, overMcp]).toMatchObject(both({ status: "waiting", waitingFor: { writes: [third.writeId] } }));
-    const { approvalUrl } = await org.write(third);
+    const { approvalUrl } = overHttp.writes[2];
     expect(overMcp).toMatchObject({ approvalUrl, next: expect.stringContaining(approvalUrl) });
 
     const second = await follow(org, run);

@@ -75,8 +75,8 @@ test.each(Object.keys(TRANSPORTS))(
     const long = await start("run", { code: ONE_ROUND });
     await org.approveAll(await pendingOf(org));
     expect((await end(long)).result).toMatchObject({
-      content: [{ text: expect.stringContaining('{"id":0.12345678901234567891}') }],
-      structuredContent: { writes: [{ output: { id: expect.any(Number) } }] },
+      content: [{ text: expect.stringContaining('"output":0.12345678901234567891') }],
+      structuredContent: { output: expect.any(Number) },
     });
     org.system.answer = usually;
 

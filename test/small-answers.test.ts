@@ -229,7 +229,7 @@ describe("a large output", () => {
     expect((await org.code(`return (await results.get("${idIn(both.logs[0])}"))[0].length`)).output).toBe(50_000);
   });
 
-  test("that an MCP server sends beside its output, or as its error, is kept too, and a cut message says so", async () => {
+  test("that an MCP server sends beside its output is kept too, and an error that was cut says so", async () => {
     const [org, server] = [await withClient(), await startToolServer()];
     const crm = `${org.base}/connections/crm`;
     await org.admin.post(`${org.base}/connections`, { name: "crm", kind: "mcp", address: server.url });
@@ -246,7 +246,7 @@ describe("a large output", () => {
     expect([read.output, await holdsText(read.content)]).toEqual([{ total: 119 }, true]);
     server.answer = () => saying(text, { isError: true });
     const failed = await org.tool("crm__getInvoice", { id: "1" });
-    expect([failed.code, await holdsText(failed.data.body)]).toEqual(["upstream_failed", true]);
+    expect([failed.code, failed.data.body.at(-1)]).toEqual(["upstream_failed", "…"]);
     expect(Math.max(sizeOf(read), sizeOf(failed))).toBeLessThan(4 * KB);
     expect((await org.code('throw new Error("e".repeat(5000))')).message).toContain("cut from 5007 characters");
   });
