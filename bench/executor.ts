@@ -3,8 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { onceUp } from "../test/support/processes.ts";
 import { freePort, scratchFolder } from "../test/support/programs.ts";
-import { installed, onceUp } from "./peers.ts";
+import { installed } from "./peers.ts";
 
 const VERSION = "1.5.9";
 
@@ -59,12 +60,12 @@ export async function startExecutor() {
     addSpec: (slug, specUrl, baseUrl) =>
       request("POST", "/openapi/specs", { spec: { kind: "url", url: specUrl }, slug, baseUrl }),
     /** Makes its operations callable, as `tools.SLUG.org.main.…`. */
-    connect: (slug, token) =>
+    connect: (slug, token, template = "apikey-0") =>
       request("POST", "/connections", {
         owner: "org",
         name: "main",
         integration: slug,
-        template: "apikey-0",
+        template,
         value: token,
       }),
   };

@@ -4,6 +4,7 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
 import { approving, busyDeciding, listing, slowApproving } from "./approvals.ts";
+import { bytes } from "./bytes.ts";
 import { capacity } from "./capacity.ts";
 import { shapes, verdicts } from "./changes.ts";
 import { features } from "./features/main.ts";
@@ -32,6 +33,7 @@ const parts = {
   waiting,
   jobs,
   search,
+  bytes,
   import: importing,
   shapes,
   verdicts,

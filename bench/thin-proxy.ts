@@ -5,9 +5,10 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Pool } from "undici";
+import { onceUp } from "../test/support/processes.ts";
 import { freePort } from "../test/support/programs.ts";
 import { CALL, check, GREETING, HEADERS } from "./clients.ts";
-import { installed, onceUp } from "./peers.ts";
+import { installed } from "./peers.ts";
 
 const PACKAGE = "@ivotoby/openapi-mcp-server";
 

@@ -1,7 +1,7 @@
 // Against a real CouchDB on loopback, which has no description and no update check. It gives a record's revision in ETag.
 import { realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { newOrganization } from "../support/organization.ts";
 import { sharedProduct } from "../support/product.ts";
@@ -36,7 +36,7 @@ async function startCouchDb() {
     COUCHDB_INI_FILES: `${join(dirname(realpathSync(program)), "../etc/default.ini")} ${join(cwd, "local.ini")}`,
   };
   const url = `http://127.0.0.1:${port}`;
-  await runServer(program, [], { cwd, env }, `${url}/_up`);
+  onTestFinished(await runServer(program, [], { cwd, env }, `${url}/_up`));
   const headers = { authorization: `Basic ${btoa(`books:${PASSWORD}`)}` };
   const api = async (method, path) => (await fetch(url + path, { method, headers })).json();
   await api("PUT", "/invoices");

@@ -1,6 +1,6 @@
 // Against a real Mailpit on loopback, with its update check off: its API as a connection, and its SMTP port for our mail.
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { newOrganization } from "../support/organization.ts";
 import { sharedProduct } from "../support/product.ts";
@@ -24,7 +24,7 @@ async function startMailpit() {
   ];
   const env = { MP_UI_AUTH: `clerk:${PASSWORD}`, MP_SMTP_AUTH: `countersign:${PASSWORD}` };
   const url = `http://${address}`;
-  await runServer(serverProgram("mailpit", "1.30.1"), flags, { cwd, env }, `${url}/readyz`);
+  onTestFinished(await runServer(serverProgram("mailpit", "1.30.1"), flags, { cwd, env }, `${url}/readyz`));
   const headers = { authorization: `Basic ${btoa(env.MP_UI_AUTH)}` };
   return { url, api: async (path) => (await fetch(`${url}/api/v1${path}`, { headers })).json() };
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const BIN = fileURLToPath(new URL("../../bin/countersign.js", import.meta.url));
@@ -35,4 +36,20 @@ export async function listening(command, args, options = {}) {
     return ended;
   }
   return { url, printed, stop, pid: child.pid };
+}
+
+const START_SECONDS = 60;
+
+/** Asks until a server that is starting answers. */
+export async function onceUp(child, ask) {
+  for (
+    const deadline = Date.now() + START_SECONDS * 1000;
+    child.exitCode === null && Date.now() < deadline;
+    await setTimeout(10)
+  ) {
+    const answer = await ask().catch(() => undefined);
+    if (answer) return answer;
+  }
+  child.kill("SIGKILL");
+  throw new Error(`${child.spawnfile} did not start.`);
 }
