@@ -5,9 +5,10 @@ import { clonePart } from "./guest/clone.ts";
 import { digitsPart } from "./guest/digits.ts";
 import { intlPart } from "./guest/intl.ts";
 import { localesPart } from "./guest/locales.ts";
+import type { PartName, Tools } from "./guest/tools.ts";
 import { urlPart } from "./guest/url.ts";
 
-const PARTS = {
+const PARTS: Record<PartName, (tools: Tools) => object> = {
   bytes: bytesPart,
   clone: clonePart,
   digits: digitsPart,
@@ -15,8 +16,6 @@ const PARTS = {
   locales: localesPart,
   url: urlPart,
 };
-
-export type PartName = keyof typeof PARTS;
 
 /** Compiling a part costs as much as three short runs, so a thread does it once. */
 const compiled = new Map<string, Uint8Array>();

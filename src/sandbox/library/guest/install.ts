@@ -1,19 +1,10 @@
 // As in thread/guest.ts, this source text runs inside the sandbox, so it cannot use imports or outer variables.
 // It is copied for every run, so it holds only what loads the other parts.
-import type { LookupName } from "../lookups.ts";
-import type { PartName } from "../parts.ts";
+import type { PartName, Tools } from "./tools.ts";
 
 interface LibraryHost {
   lookUp(name: string, subject: string, values: string): string;
   loadPart(part: PartName): (tools: Tools) => object;
-  random(): number;
-}
-
-/** What each part is given. */
-export interface Tools {
-  /** Returns the host's answer, or throws its error. */
-  lookUp<Answer = string>(name: LookupName, subject: string, ...values: unknown[]): Answer;
-  load(part: PartName): object;
   random(): number;
 }
 

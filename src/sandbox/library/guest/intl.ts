@@ -1,6 +1,7 @@
 // As in thread/guest.ts, this source text runs inside the sandbox, so it cannot use imports or outer variables.
-import type { Tools } from "./install.ts";
+
 import type { Locales } from "./locales.ts";
+import type { Tools } from "./tools.ts";
 
 /** The `Intl` object. A formatter holds only its description, and each of its methods is a lookup. */
 export function intlPart({ lookUp, load }: Tools) {

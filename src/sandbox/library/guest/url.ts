@@ -1,5 +1,5 @@
 // As in thread/guest.ts, this source text runs inside the sandbox, so it cannot use imports or outer variables.
-import type { Tools } from "./install.ts";
+import type { Tools } from "./tools.ts";
 
 /** `URL` and `URLSearchParams`. The host parses and changes an address, and its parts are read from the result. */
 export function urlPart({ lookUp }: Tools) {
