@@ -10,6 +10,7 @@ import {
   withFilesAsDescribed,
   withFilesAsSent,
   withFilesInline,
+  withTextFilesAsUtf8,
 } from "../kinds/files/input.ts";
 import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { connectorOf } from "../kinds/registry.ts";
@@ -41,7 +42,7 @@ export function completeInput({ connection, operation }: Subject, caller: Caller
   const inline = withFilesInline(schema, given, files);
   const { input = inline, sent = inline } =
     connectorOf(connection).completeInput?.(operation.definition, inline, endpoint) ?? {};
-  return { input, sent: withFilesAsDescribed(schema, sent) };
+  return { input, sent: withFilesAsDescribed(schema, sent), readOtherwise: () => withTextFilesAsUtf8(schema, sent) };
 }
 
 /** Lists the files in a prepared call's input. */

@@ -16,7 +16,12 @@ import { notOfferedError, type Offer } from "./offered.ts";
 /** What the terms need to know about an operation. A function has neither. */
 interface InputRules {
   /** Adds the operation's own defaults to an input. `sent` is that input without the values that its request leaves out. */
-  complete(input: JsonObject): { input: JsonObject; sent: JsonObject };
+  complete(input: JsonObject): {
+    input: JsonObject;
+    sent: JsonObject;
+    /** The caller chooses every byte of a file, so the terms must also hold for the other way to read it as text. */
+    readOtherwise?(): JsonObject;
+  };
   /** The operation's input schema, if its body check is relaxed. */
   described?: JsonObject | undefined;
   /** Some values are not known yet. The terms are applied again when they are. */
@@ -59,10 +64,15 @@ function applyTerms(
     );
   const otherCase = findCaseMismatch(grant, given);
   if (otherCase) throw refuse(otherCase);
-  const { input, sent } = complete(grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given);
+  const { input, sent, readOtherwise } = complete(
+    grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given,
+  );
   const narrow = grant.narrow && hasPlaceholders ? allowingPlaceholders(grant.narrow) : grant.narrow;
-  const issues = narrow ? compileNarrowing(narrow)(sent) : [];
-  if (issues.length > 0) throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
+  if (narrow)
+    for (const reading of new Set([sent, readOtherwise?.() ?? sent])) {
+      const issues = compileNarrowing(narrow)(reading);
+      if (issues.length > 0) throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
+    }
   const evasion = described && whyInputIsInvalid(described, input) && findEvasion(grant, described, sent);
   if (evasion) throw refuse(evasion);
   return input;

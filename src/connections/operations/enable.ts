@@ -75,6 +75,6 @@ export async function enableOperation(services: WriteServices, principal: Princi
 
   const { state, proof } = await view();
   if (state !== "enabled" || !proof) throw changedSinceSeen(trial.operation);
-  const { output, headers, content, notes, columns } = result;
-  return { ...proof, state, output, headers, content, notes, columns };
+  const { output, headers, file, content, notes, columns } = result;
+  return { ...proof, state, output, headers, file, content, notes, columns };
 }

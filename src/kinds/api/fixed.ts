@@ -21,7 +21,8 @@ const suppliedKeys = ({ parameters }: ApiCall, { fixedParameters }: EndpointConf
 function withTextBodyMarked(schema: JsonObject, { body }: ApiCall): JsonObject {
   if (body?.format !== "text") return schema;
   const properties = asObject(schema.properties);
-  return { ...schema, properties: { ...properties, body: { ...asObject(properties.body), [TAKES_FILE]: "text" } } };
+  const marked = { ...asObject(properties.body), contentMediaType: body.mediaType, [TAKES_FILE]: "text" };
+  return { ...schema, properties: { ...properties, body: marked } };
 }
 
 /** Returns an operation's input schema without the inputs that fixed parameters supply, and requiring none with a default. */

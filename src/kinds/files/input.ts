@@ -56,28 +56,36 @@ export function withFilesInline(schema: JsonObject, input: JsonObject, own: OwnF
   });
 }
 
-const AS_STRING: Partial<Record<FileForm, (bytes: Buffer, contentType?: string) => string>> = {
+type Encoders = Partial<Record<FileForm, (bytes: Buffer, place: Place) => string>>;
+
+const ENCODERS: Encoders = {
   base64: (bytes) => bytes.toString("base64"),
   base64url: (bytes) => bytes.toString("base64url"),
   bytea: (bytes) => `\\x${bytes.toString("hex")}`,
-  text: (bytes, contentType = "") => decodeXml(bytes, charsetOf(contentType)),
 };
 
-function withStrings(schema: JsonObject, input: JsonObject, except?: FileForm): JsonObject {
-  if (!takesFiles(schema)) return input;
-  return mapPlaces(schema, input, (value, place) => {
-    const asString = place.form && place.form !== except && AS_STRING[place.form];
-    if (!asString || !isInlineFile(value)) return undefined;
-    const { bytes, contentType } = decodeFile(value, pathOf(place));
-    return asString(bytes, contentType);
-  });
-}
-
-/** Returns the input that the schema and a grant's terms judge: where they expect a string, a file is that string. */
-export const withFilesAsDescribed = (schema: JsonObject, input: JsonObject) => withStrings(schema, input);
+const withStrings = (encoders: Encoders) => (schema: JsonObject, input: JsonObject) =>
+  takesFiles(schema)
+    ? mapPlaces(schema, input, (value, place) => {
+        const encode = place.form && encoders[place.form];
+        return encode && isInlineFile(value) ? encode(decodeFile(value, pathOf(place)).bytes, place) : undefined;
+      })
+    : input;
 
 /** Returns the input from which the request is built. A file for a text body stays bytes, so that none of them changes. */
-export const withFilesAsSent = (schema: JsonObject, input: JsonObject) => withStrings(schema, input, "text");
+export const withFilesAsSent = withStrings(ENCODERS);
+
+/**
+ * Returns the input that the schema and a grant's terms judge: where they expect a string, a file is that string. Text is
+ * decoded as the request declares it, whatever type the caller gave the file.
+ */
+export const withFilesAsDescribed = withStrings({
+  ...ENCODERS,
+  text: (bytes, { schemas }) => decodeXml(bytes, charsetOf(String(schemas[0]?.contentMediaType))),
+});
+
+/** Returns the input as it is for a system that ignores the encoding which a text file names for itself. */
+export const withTextFilesAsUtf8 = withStrings({ ...ENCODERS, text: (bytes) => new TextDecoder().decode(bytes) });
 
 export const listedFileSchema = z.object({
   name: z.string(),
