@@ -22,6 +22,7 @@ const INVOICE = Buffer.concat([
   pdf([textPage("Total 119.00 EUR"), PICTURE_PAGE]),
   Buffer.from("\n%\xff\0\n", "latin1"),
 ]);
+const INVOICE_TEXT = expect.stringMatching(/^Total 119.00 EUR\s+\[This page has no text/);
 const CSV = Buffer.from("name;total\r\nMüller;119\r\n", "latin1");
 const DOWNLOADS = {
   "invoice.pdf": ["application/pdf", INVOICE],
@@ -62,18 +63,21 @@ const DESCRIPTION = describing({
   ),
 });
 
+/** Earlier releases left `contentEncoding` out of the schemas that they stored. */
+const AS_STORED_EARLIER = JSON.stringify(DESCRIPTION).replace(',"contentEncoding":"base64"', "");
+
 /** A system that records the bytes of each write, and answers it with `receipt` if that is set. */
-async function startArchive() {
-  const archive = { received: [] };
+async function startArchive(description = DESCRIPTION) {
+  const archive = { description, received: [] };
   const server = createServer(async (request, response) => {
-    if (request.url === "/openapi.json") return json(response, 200, DESCRIPTION);
+    if (request.url === "/openapi.json") return json(response, 200, archive.description);
     const isWrite = request.method === "POST";
     if (isWrite) archive.received.push({ type: request.headers["content-type"], bytes: await buffer(request) });
     const name = isWrite ? archive.receipt : request.url.split("/").at(-1);
     if (!DOWNLOADS[name]) return json(response, isWrite ? 201 : 404, { id: "DOC-1" });
     const [type, bytes] = DOWNLOADS[name];
     response
-      .writeHead(200, { "content-type": type, "content-disposition": `attachment; filename="${name}"` })
+      .writeHead(isWrite ? 201 : 200, { "content-type": type, "content-disposition": `attachment; filename="${name}"` })
       .end(bytes);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -83,7 +87,7 @@ async function startArchive() {
 
 /** An organization whose agent `clerk` holds `dms.download` and these writes. */
 async function withArchive(product, ...writes) {
-  const [org, archive] = [await newOrganization(product), await startArchive()];
+  const [org, archive] = [await newOrganization(product), await startArchive(product.description)];
   const { admin, base } = org;
   const dms = `${base}/connections/dms`;
   await admin.post(`${base}/connections`, {
@@ -273,7 +277,7 @@ describe("files", () => {
         narrow: onBody({ properties: { file: onlyPdf } }),
         fixed: { body: { file: { contentType: "application/pdf" } } },
       },
-      { name: "dms.json", narrow: onBody({ properties: { scan: { maxLength: 2000 } } }) },
+      { name: "dms.json", narrow: onBody({ properties: { scan: { maxLength: 4000 } } }) },
       { name: "dms.csv", narrow: onBody({ not: { pattern: "Müller|DELETE" } }) },
     ]);
     const [file, large] = [await org.download(), await org.download("large.bin")];
@@ -305,7 +309,7 @@ describe("files", () => {
       const faults = [{ name: "a" }, { name: "a", base64: "?" }, { name: "a", text: "", contentType: "a\\nb" }];
       return [await files.text(file), await files.text(note), note, ...(await Promise.all(faults.map((each) => files.create(each).catch((error) => error.message))))];`);
     expect(output).toEqual([
-      "Total 119.00 EUR",
+      INVOICE_TEXT,
       "total;ü\n",
       { url: expect.any(String), name: "total.csv", contentType: "text/csv", size: 9 },
       ...["needs either text or base64", "is not base64", "must be a media type"].map((text) =>
@@ -320,6 +324,7 @@ describe("files", () => {
   test("a function, a script's binding and a hosted agent move a file, and their tests send nothing", async () => {
     const org = await withArchive(product, "raw");
     const source = `export default async function () {
+      await files.base64((await api.dms.download.page({ name: "bills.csv" })).file);
       const text = await files.text((await api.dms.download({ name: "large.bin" })).file).catch(() => "unreadable");
       await api.dms.raw({ body: await files.create({ name: "a.txt", text }) });
       return api.dms.raw({ body: await api.dms.download({ name: "large.bin" }) });
@@ -338,12 +343,12 @@ describe("files", () => {
 
     const model = await withModel(org);
     model.script = [
-      use("dms__download", { name: "invoice.pdf" }),
+      use("call", { operation: "api.dms.download", input: { name: "invoice.pdf" } }),
       () => use("run", { code: `return files.text(${JSON.stringify(model.told()[0].output.file)})` }),
-      () => use("dms__raw", { body: model.told()[0].output.file }),
+      () => use("call", { operation: "api.dms.raw", input: { body: model.told()[0].output.file } }),
     ];
     const hosted = await org.admin.post(`${org.base}/runs`, { agent: "clerk" });
-    expect(model.told()[1].output).toBe("Total 119.00 EUR");
+    expect(model.told()[1].output).toEqual(INVOICE_TEXT);
     expect((await org.send(hosted.writes[0])).bytes).toEqual(INVOICE);
 
     await org.goLive("copier", [], "copy");
@@ -363,18 +368,16 @@ describe("files", () => {
     const { bytes } = await org.send(run.writes[0]);
     await expect
       .poll(async () => (await org.agent.get(`${org.base}/runs/${run.runId}`)).output, { timeout: 30_000 })
-      .toEqual([String(bytes), "Total 119.00 EUR", `file: ${NOT_YOURS}`]);
+      .toEqual([String(bytes), INVOICE_TEXT, `file: ${NOT_YOURS}`]);
     expect(await product.store.sql("select id from files where name = 'waited.txt'")).toHaveLength(1);
   });
 
   test("an operation that an earlier release stored takes handles, and Discover neither changes it nor cancels its write", async () => {
-    const org = await withArchive(product, "json");
-    await product.store.sql(`update operations set changed_in = changed_in + 1000, definition = replace(definition, ',"contentEncoding":"base64"', '')
-      where connection_id in (select c.id from connections c join organizations o on o.id = c.org_id where o.name = '${org.name}')`);
-    await product.store.sql(`update organizations set revision = revision + 1000 where name = '${org.name}'`);
+    const org = await withArchive({ ...product, description: AS_STORED_EARLIER }, "json");
     const file = await org.download();
     const waiting = await org.call("dms.json", { body: { scan: file } });
     expect((await org.call("dms.json", { body: { copy: file } })).code).toBe("invalid_input");
+    org.archive.description = DESCRIPTION;
     expect((await org.admin.post(`${org.dms}/discover`)).changed).toEqual([]);
     await org.send(waiting);
     const { bytes } = await org.send(await org.call("dms.json", { body: { copy: file } }));

@@ -35,7 +35,7 @@ export function FileField({ name, value, onChange, required, takesText, hint, la
   }
   const { filename, url } = asObject(value);
   return (
-    <div className="space-y-2">
+    <div className="space-y-2 contain-inline-size">
       <TextField
         key={chooser}
         label={label}

@@ -39,7 +39,10 @@ test.each([
 
 test("a page that could not be read is named", async () => {
   const { text, warnings } = await read(pdf([textPage("Total 119"), PICTURE_PAGE]));
-  expect([text, warnings]).toEqual(["Total 119", [expect.stringMatching(/page 2/i)]]);
+  expect([text, warnings]).toEqual([
+    expect.stringMatching(/^Total 119\s+\[This page has no text/),
+    [expect.stringMatching(/page 2/i)],
+  ]);
 });
 
 test.each([

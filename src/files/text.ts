@@ -1,6 +1,8 @@
 // The text of a file, for code. A document is read as a knowledge base reads it. A text file is only decoded, so that code
 // can parse it.
+
 import { charsetOf } from "../kinds/api/call.ts";
+import { typeOfContent } from "../kinds/builtins/file-types.ts";
 import type { StoredFile } from "../kinds/files/handles.ts";
 import { badFile } from "../kinds/knowledge/document.ts";
 import { isDocument, isMisread } from "../kinds/knowledge/formats/detect.ts";
@@ -17,10 +19,9 @@ const EXTENSION_BY_TYPE: Record<string, string> = {
   "text/rtf": ".rtf",
 };
 
-async function whyNotText(bytes: Buffer, charset: string | undefined) {
-  const { filetypemime } = await import("magic-bytes.js");
-  const type = filetypemime(bytes).find((each) => !each.startsWith("text/") && !/json|xml/.test(each));
-  if (type?.startsWith("image/"))
+async function whyNotText(bytes: Buffer, declared: string, charset: string | undefined) {
+  const type = (await typeOfContent(bytes)) ?? declared;
+  if (type.startsWith("image/"))
     return badFile("image", `This file is an image (${type}), and text in a picture is not read.`);
   return badFile(
     "not_utf8",
@@ -39,6 +40,6 @@ export async function readFileText({ bytes, contentType, name }: StoredFile, lim
     return { text, warnings };
   }
   const text = decodeXml(bytes, charset);
-  if (isMisread(text, bytes)) throw await whyNotText(bytes, charset);
+  if (isMisread(text, bytes)) throw await whyNotText(bytes, type, charset);
   return { text, warnings: [] };
 }

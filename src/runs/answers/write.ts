@@ -8,9 +8,10 @@ import { whyNotSent } from "../waiting/outcomes.ts";
 export const REPEATED = "Its operationId was used before, so this is the earlier write, and no new one was made.";
 
 /** What the system answered, and all that must be known to read it rightly. */
-const outcomeOf = ({ output, headers, content, notes, redacted, rowCount }: Receipt) => ({
+const outcomeOf = ({ output, headers, file, content, notes, redacted, rowCount }: Receipt) => ({
   output,
   headers,
+  file,
   content,
   notes,
   redacted,
