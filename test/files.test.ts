@@ -169,7 +169,7 @@ describe("files", () => {
       expect((await org.call("dms.json", { body: { note } })).message).toContain(
         "body.note: is not described as a file",
       );
-    expect(JSON.stringify(await callTool(client, "search", { query: "dms form" }))).toContain("file?: FileHandle");
+    expect(JSON.stringify(await callTool(client, "guide", { search: "dms form" }))).toContain("file?: FileHandle");
   });
 
   test("a text download is still its text, and travels as a file in its own encoding, as does a write's answer", async () => {

@@ -1,6 +1,7 @@
 // A cached copy of an organization's configuration. Revocation is immediate on every node, because each call reads the
 // organization's revision, and a snapshot of an older revision is never used.
 
+import { isDeepStrictEqual } from "node:util";
 import { type AccessEnds, readAccessEnds } from "../identity/access-ends.ts";
 import { listMembers } from "../identity/members.ts";
 import { getOrganization, readRevision } from "../identity/organizations.ts";
@@ -75,9 +76,13 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
     const earlier = previous?.enabled.get(key);
     // Validators are cached by definition object, so reusing an unchanged definition avoids compiling it again.
     // Within one version, Discover can change only the response headers.
-    const hasSameHeaders =
-      String(earlier?.definition?.responseHeaders) === String(operation.definition?.responseHeaders);
-    if (earlier?.id === id && earlier.version === version && hasSameHeaders) operation.definition = earlier.definition;
+    // Discover can add to a definition without raising its version.
+    if (
+      earlier?.id === id &&
+      earlier.version === version &&
+      isDeepStrictEqual(earlier.definition, operation.definition)
+    )
+      operation.definition = earlier.definition;
     if (state === "enabled") enabled.set(key, withProviderMarks(connections.get(connectionId), operation));
     else enabled.delete(key);
     if (state === "enabled" || state === "candidate") withdrawn.delete(key);

@@ -48,7 +48,13 @@ export function callGate(analysis: Analysis, names: string[], args: Arguments): 
   const source = site.container?.origin?.source ?? operationSource(analysis, target.key);
   const output = exactly(allocateData(analysis, { source, path: [] }, site));
   return names.length === 4
-    ? makeObject(analysis, { output, headers: untracked(), content: untracked(), paging: untracked() })
+    ? makeObject(analysis, {
+        output,
+        headers: untracked(),
+        file: untracked(),
+        content: untracked(),
+        paging: untracked(),
+      })
     : output;
 }
 
