@@ -124,14 +124,13 @@ export const indexTerms = (text: string): string[] => [
   ...spelledOutTerms(text).map((term) => SPELLED + term),
 ];
 
-/** Returns a MiniSearch query for the other spellings of a query's `terms`: Müller for Mueller, and the reverse. */
+/** Returns the other spellings of a query's `terms`: Müller for Mueller, and the reverse. */
 export const spellingQuery = (query: string, terms: string[]) => ({
   queries: [
     ...new Set(spelledOutTerms(query)),
     ...terms.filter((term) => MAY_BE_SPELLED_OUT.test(term)).map((term) => SPELLED + term),
   ],
   prefix: (term: string) => isPrefix(term) && term.length >= SHORTEST_SPELLED_PREFIX,
-  fuzzy: false,
 });
 
 /** Matches a term in a script where one or two characters are a whole word. */

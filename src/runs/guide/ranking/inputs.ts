@@ -35,7 +35,8 @@ export function* inputTexts(root: unknown): Generator<InputText> {
         const isWrapper = depth === 0 && (name === "body" || (schema !== root && fields.length <= 3));
         if (isWrapper) level.push(field);
         else levels[depth + 1]?.push(field);
-        if (name !== "body") yield { kind: "name", text: name.slice(0, DESCRIPTION_CHARACTERS), depth };
+        if (name !== "body")
+          yield { kind: "name", text: name.slice(0, DESCRIPTION_CHARACTERS).replace(/(?<=[a-z]{4})\d$/, ""), depth };
       }
     }
 }

@@ -62,7 +62,7 @@ export function matchMentions(index: TermIndex, held: number[], mentions: Mentio
     const similar = mention.term ? similarTerms(index, mention.term, isUnknown) : [];
     const meanings = [...stated, ...similar.filter((meaning) => apply(meaning, strengths))];
     const spread = strengths.reduce((sum, each) => sum + each, 0);
-    const importance = mention.weight * Math.log(2 + held.length / (1 + spread)) ** 0.85;
+    const importance = mention.weight * Math.log(2 + held.length / (1 + spread));
     const isFound = meanings.length > 0;
     return { ...mention, meanings, strengths, importance, isFound, isKnown: isFound || mention.meanings.length > 1 };
   });

@@ -3,23 +3,26 @@ import { actionsOf, isNoun } from "./action.ts";
 import { inputTexts } from "./inputs.ts";
 import { ownName, readPath, type Searchable } from "./searchable.ts";
 import type { Action } from "./verbs.ts";
-import { pairsOf, spellingsOf, termSet, termsOf } from "./words.ts";
+import { pairsOf, termSet, termsOf } from "./words.ts";
 
 /** How strongly a term speaks for an operation, by where it was found. */
 const STRENGTH = {
   subject: 1,
-  context: 0.8,
-  headline: 0.7,
-  changed: 0.55,
+  context: 0.9,
+  headline: 0.75,
+  /** A field that an update can change. */
+  changed: 0.62,
   name: 0.45,
   value: 0.4,
   connection: 0.4,
   description: 0.3,
-  output: 0.25,
+  output: 0.2,
   inputDescription: 0.2,
 };
 const DESCRIPTION_CHARACTERS = 600;
+const LONG_HEADLINE = 120;
 const MAX_OUTPUT_FIELDS = 80;
+const DEPRECATED = /deprecated|legacy|no longer recommended/i;
 
 export interface Profile {
   actions: Action[];
@@ -62,51 +65,44 @@ function subjectOf({ reference, route }: Searchable, described: Set<string>): Pr
   return [...new Set([...fixed.flat(), ...named])].map((term) => [term, weightOf(term)]);
 }
 
-/** Returns an operation's profile, and the strength of each of its terms. `spell` is `spellingsOf` with a cache. */
-export function profileOf(operation: Searchable, spell = spellingsOf): [Profile, Map<string, number>] {
+type Spell = (text: string) => string[];
+type Terms = [terms: string[], strength: number];
+
+function* inputTerms(inputSchema: unknown, isUpdate: boolean, spell: Spell): Generator<Terms> {
+  for (const { kind, text, depth } of inputTexts(inputSchema)) {
+    if (kind === "description") yield [spell(withoutMarkup(text)), STRENGTH.inputDescription];
+    else {
+      yield [spell(text), (isUpdate ? STRENGTH.changed : STRENGTH[kind]) / (1 + depth)];
+      if (depth === 0) yield [pairsOf(spell(text)), STRENGTH.subject];
+    }
+  }
+}
+
+/** Returns an operation's profile, and the strength of each of its terms. `spell` splits a text into terms. */
+export function profileOf(operation: Searchable, spell: Spell): [Profile, Map<string, number>] {
   const { reference, route, summary, inputSchema, outputFields = [] } = operation;
   const description = withoutMarkup(operation.description).slice(0, DESCRIPTION_CHARACTERS);
   const [headline = ""] = (summary || description).trim().split(/\.\s|\n/);
-  const subject = subjectOf(operation, new Set(spell(`${summary} ${description}`)));
-
+  const described = spell(`${summary} ${description}`);
+  const subject = subjectOf(operation, new Set(described));
   const actions = actionsOf(operation, headline);
+  const name = spell(ownName(reference));
+  const outputs = operation.isRead ? outputFields.slice(0, MAX_OUTPUT_FIELDS) : [];
 
+  const sources: Terms[] = [
+    ...subject.map(([term, weight]): Terms => [[term], weight === 1 ? STRENGTH.subject : STRENGTH.context]),
+    [pairsOf(name), STRENGTH.context],
+    [[...name, ...pairsOf(spell(headline))], STRENGTH.headline],
+    [spell(headline), headline.length > LONG_HEADLINE ? STRENGTH.name : STRENGTH.headline],
+    [spell(reference), STRENGTH.connection],
+    [[...described, ...spell(route.slice(0, DESCRIPTION_CHARACTERS))], STRENGTH.description],
+    ...inputTerms(inputSchema, actions.includes("update"), spell),
+    [outputs.flatMap(({ path }) => spell(path.slice(path.lastIndexOf(".") + 1))), STRENGTH.output],
+  ];
   const strengths = new Map<string, number>();
-  function add(terms: string[], strength: number) {
-    for (const term of terms) if (strength > (strengths.get(term) ?? 0)) strengths.set(term, strength);
-  }
-  for (const [term, weight] of subject) add([term], weight === 1 ? STRENGTH.subject : STRENGTH.context);
-  add(
-    spell(
-      `${ownName(reference)} ${readPath(route)
-        .segments.filter((each) => !each.includes("{"))
-        .join(" ")}`,
-    ),
-    STRENGTH.headline,
-  );
-  add(spell(headline), headline.length > 120 ? STRENGTH.name : STRENGTH.headline);
-  add(pairsOf(spell(ownName(reference))), STRENGTH.context);
-  add(pairsOf(spell(headline)), STRENGTH.headline);
-  add(spell(reference), STRENGTH.connection);
-  add(spell(`${summary} ${description} ${route.slice(0, DESCRIPTION_CHARACTERS)}`), STRENGTH.description);
-  for (const { kind, text, depth } of inputTexts(inputSchema))
-    if (kind === "description") add(spell(withoutMarkup(text)), STRENGTH.inputDescription);
-    else {
-      const strength = actions.includes("update") ? STRENGTH.changed : STRENGTH[kind];
-      add(spell(text), strength / (1 + depth));
-      if (depth === 0) add(pairsOf(spell(text)), STRENGTH.subject);
-    }
-  if (operation.isRead)
-    for (const { path } of outputFields.slice(0, MAX_OUTPUT_FIELDS))
-      add(spell(path.slice(path.lastIndexOf(".") + 1)), STRENGTH.output);
+  for (const [terms, strength] of sources)
+    for (const term of terms) strengths.set(term, Math.max(strength, strengths.get(term) ?? 0));
 
-  const profile = {
-    actions,
-    subject,
-    headline: [...new Set(termsOf(headline).filter(isNoun))],
-    isDeprecated: /deprecated|legacy|no longer recommended/i.test(
-      `${reference} ${summary} ${description.slice(0, 200)}`,
-    ),
-  };
-  return [profile, strengths];
+  const isDeprecated = DEPRECATED.test(`${reference} ${summary} ${description.slice(0, 200)}`);
+  return [{ actions, subject, headline: [...new Set(termsOf(headline).filter(isNoun))], isDeprecated }, strengths];
 }

@@ -69,6 +69,7 @@ describe.each(
       "which issues are there": "code.listIssues",
       "I need to raise an invoice": "pay.PostInvoices",
       "correct an invoice": "pay.PostInvoicesInvoice",
+      "refund overpayment to client": "pay.PostRefunds",
       "invoice a client": "pay.PostInvoices",
     },
     "inputs, allowed values, descriptions and a read's output are searched": {
@@ -158,5 +159,5 @@ test("a match is weak when it rests on a stray word, and markup matches nothing"
 test("a schema that refers to itself, or is very wide, is read only in part", async () => {
   const wide = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`field${n}`, { $ref: "#" }]));
   const { postings } = await buildIndex([operation("a.b", "POST /b", "", { inputSchema: body(wide) })]);
-  expect([postings.has("field0"), postings.size < 2000]).toEqual([true, true]);
+  expect([postings.has("field10"), postings.size < 2000]).toEqual([true, true]);
 });

@@ -3,37 +3,55 @@
 import { type Match, matchMentions } from "./matching.ts";
 import type { Profile } from "./profile.ts";
 import { readRequest } from "./request.ts";
+import { ownName } from "./searchable.ts";
 import type { TermIndex } from "./term-index.ts";
 import { FITS, type Intent } from "./verbs.ts";
 
 /** Below this score, the best match is as likely to be wrong as right. */
 const WEAK_SCORE = 0.12;
+/** `given` keeps in sight an operation that matches only by its inputs, and `headline` is its first sentence's share. */
+const COVERAGE = { given: 0.3, headline: 0.33 };
 const DEPRECATED = 0.7;
+/** A word that says where or why is less likely to be what the operation acts on. */
+const IN_SETTING = 0.55;
 /** A meaning at least this close counts as having been said. */
 const CLOSE = 0.75;
 
 /** How closely the request says each term. */
 function termsSaid(matches: Match[]): Map<string, number> {
   const said = new Map<string, number>();
-  for (const { terms, weight } of matches.flatMap(({ meanings }) => meanings))
-    for (const term of terms.flatMap((each) => each.split(" "))) said.set(term, Math.max(said.get(term) ?? 0, weight));
+  for (const { meanings, role, term: written } of matches) {
+    const share = role === "setting" && written ? IN_SETTING : 1;
+    for (const { terms, weight } of meanings)
+      for (const term of terms) said.set(term, Math.max(said.get(term) ?? 0, weight * share));
+  }
   return said;
+}
+
+/** The share of these operations that have each term in their subject. */
+function subjectShares(index: TermIndex, places: number[]): Map<string, number> {
+  const shares = new Map<string, number>();
+  for (const place of places)
+    for (const [term] of index.profiles[place]?.subject ?? [])
+      shares.set(term, (shares.get(term) ?? 0) + 1 / places.length);
+  return shares;
 }
 
 /**
  * How much of what an operation is about the request says. Most operations of a large API share their nouns, and this
  * puts "edit an issue" above "edit an issue's attachment".
  */
-function coverage({ subject, headline }: Profile, said: Map<string, number>): number {
-  let [covered, whole] = [0.35, 0.35];
+function coverage({ subject, headline }: Profile, said: Map<string, number>, shares: Map<string, number>): number {
+  let [covered, whole] = [COVERAGE.given, COVERAGE.given];
   for (const [term, weight] of subject) {
-    covered += weight * Math.min(1, (said.get(term) ?? 0) / 0.88);
-    whole += weight;
+    covered += weight * (said.get(term) ?? 0);
+    // What most operations belong to, such as a repository, goes without saying.
+    whole += weight === 1 || said.has(term) ? weight : weight * (1 - (shares.get(term) ?? 0) / 2);
   }
-  const ofHeadline = headline.reduce((sum, term) => sum + (said.get(term) ?? 0), 0) / (headline.length + 0.5);
   const ofSubject = covered / whole;
+  const ofHeadline = headline.reduce((sum, term) => sum + (said.get(term) ?? 0), 0) / (headline.length + 0.5);
   // A missing or wordy first sentence must not count much against an operation whose name says it all.
-  return (0.7 * ofSubject + 0.3 * Math.max(ofHeadline, 0.6 * ofSubject)) ** 1.2;
+  return (1 - COVERAGE.headline) * ofSubject + COVERAGE.headline * Math.max(ofHeadline, ofSubject / 2);
 }
 
 /** How well the operation's kind of action fits. A write that is named after the verb fits, as in "refund payment". */
@@ -41,7 +59,7 @@ function actionFit({ actions, subject }: Profile, intent: Intent, verbs: Map<str
   const plain = Math.max(...actions.map((action) => FITS[intent][action]));
   const mayBeNamed = FITS[intent].act > 0.5 && (actions.includes("create") || actions.includes("act"));
   const isNamed = mayBeNamed && subject.some(([term, weight]) => weight === 1 && (verbs.get(term) ?? 0) >= CLOSE);
-  return isNamed ? Math.max(plain, 0.9) : plain;
+  return isNamed ? 1 : plain;
 }
 
 /**
@@ -85,18 +103,20 @@ export function rank<Item extends { reference: string }>(
   // A word that no operation has may be a value, such as a name, so it counts against a match only by half.
   const whole = matches.reduce((sum, each) => sum + each.importance * (each.isFound ? 1 : each.term ? 0.5 : 0), 0);
   const said = termsSaid(found);
+  const shares = subjectShares(index, places);
   const verbs = termsSaid(found.filter(({ role, weight }) => role === "verb" && weight > 0.4));
-  const name = `.${query.trim()}`;
+  const name = query.trim();
+  const names = [name, name.slice(name.indexOf(".") + 1)];
 
   const scored = held.flatMap((item, at) => {
     const place = places[at] ?? -1;
     const profile = index.profiles[place];
-    const isNamed = name.endsWith(`.${item.reference}`) || item.reference.endsWith(name);
+    const isNamed = names.includes(item.reference) || ownName(item.reference) === name;
     const matched = found.reduce((sum, { strengths, importance }) => sum + importance * (strengths[place] ?? 0), 0);
     if (!profile || (matched === 0 && !isNamed)) return [];
     const score =
       (matched / whole) *
-      coverage(profile, said) *
+      coverage(profile, said, shares) *
       actionFit(profile, intent, verbs) *
       (profile.isDeprecated ? DEPRECATED : 1);
     return { item, place, profile, isNamed, score: isNamed ? 2 : score };

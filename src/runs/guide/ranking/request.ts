@@ -2,7 +2,7 @@
 import { findVerb, type Verb } from "./intent.ts";
 import type { Intent } from "./verbs.ts";
 import { type Meaning, phrasesIn } from "./vocabulary.ts";
-import { isTelling, isTime, pairsOf, spellingsOf, splitCamelCase, termsOf } from "./words.ts";
+import { isPlural, isTelling, isTime, pairsOf, spellingsOf, splitCamelCase, termsOf } from "./words.ts";
 
 /** What a word does in a request. In "remove a label from an issue", the label is the object and the issue the setting. */
 type Role = "verb" | "object" | "setting";
@@ -19,19 +19,21 @@ export interface Mention {
   end: number;
 }
 
-const WEIGHT = { setting: 0.65, name: 0.6, time: 0.35, filler: 0.5, phrase: 1.2, inPhrase: 0.5, pair: 0.5 };
+const WEIGHT = { setting: 0.65, name: 0.6, time: 0.35, filler: 0.5, phrase: 1.2, inPhrase: 0.5, pair: 0.4 };
 const A_PERSON = ["user", "member", "customer", "contact"].map((word) => ({ terms: termsOf(word), weight: 0.4 }));
 
 const LEAD_IN =
   /^\s*(?:(?:please|bitte|just|now|[a-z]{4,}(?<!pp|ep|mb|th|ek|er|ar)ly|help me|let's|(?:how )?(?:do|can|could|should) i|(?:can|could|would) you|how (?:do|can) we|how to|(?:(?:i|we)(?:'d| would)? )?(?:want|need|like|have) to)\s+)+(?=\S)/i;
 /** Matches a verb that the request rules out, as in "without deleting it". */
-const RULED_OUT = /\b(?:without|instead of|rather than) \p{L}+ing\b|\b(?:don't|do not|never|not to|but not) \p{L}+/giu;
+const RULED_OUT =
+  /\b(?:without|instead of|rather than) \p{L}+ing\b|\b(?:don't|do not|never|not to|but not) (?!be |been )\p{L}+/giu;
 const SETTING = /^(for|from|in|on|to|of|with|by|at|so|because|when|if|that|about|against|but|von|vom|aus)$/;
 
 /** Replaces the values in a request with the kind of thing that they are. */
 const withoutValues = (text: string) =>
   text
     .replace(/(?<!\S)[^\s@]+@\S+\.\w+/g, " email ")
+    .replace(/(?<!\S)[+]1\b|\p{Extended_Pictographic}/gu, " react ")
     .replace(/https?:\/\/\S+/g, " url ")
     .replace(/[$€£]\s?\d[\d,.]*k?/g, " 0 amount ")
     .replace(/\d\s?%/g, " 0 percent ")
@@ -51,6 +53,8 @@ function findSetting(words: string[], { places: [start = 0, particle] }: Verb): 
   const at = words.findIndex((word, place) =>
     place === objectStart ? word === "from" : place > objectStart && (SETTING.test(word) || place === particle),
   );
+  // In "invoices sent last week" and "issues mentioning timeouts", what follows the plural is a filter.
+  if (isPlural(words[0] ?? "") && /(ed|ing)$|^(sent|paid|due|with|for|in|on|from|that)$/.test(words[1] ?? "")) return 0;
   return at < 0 ? words.length : at;
 }
 

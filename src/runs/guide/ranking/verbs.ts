@@ -13,7 +13,7 @@ export const FITS = {
   get: { ...READS, get: 1, list: 0.9 },
   list: { ...READS, get: 0.7, list: 1 },
   /** Something that may be read, or may have to be made first, such as a report. */
-  produce: { ...WRITES, get: 0.9, list: 0.8, create: 1, update: 0.4, act: 0.9 },
+  produce: { ...WRITES, get: 0.95, list: 0.95, create: 0.95, update: 0.4, act: 0.9 },
   create: { ...WRITES, create: 1, update: 0.45, act: 0.65 },
   add: { ...WRITES, create: 1, update: 0.65, act: 0.75 },
   update: { ...WRITES, create: 0.5, update: 1, act: 0.7 },
@@ -44,7 +44,7 @@ const GENERAL: [Intent, string][] = [
     "update",
     "update, edit, change, modify, alter, amend, adjust, correct, fix, revise, tweak, ändern, ändere, bearbeiten",
   ],
-  ["write", "give, let, take, put, use, turn, have, keep, bring"],
+  ["write", "do, give, let, take, put, use, turn, have, keep, bring"],
   ["stop", "drop, take out, clean up"],
   [
     "delete",
@@ -76,17 +76,17 @@ const PARTICULAR: [Intent, string][] = [
     "update",
     `rename, close, reopen, reassign, archive, unarchive, deactivate, reactivate, disable, enable, turn on, turn off,
     switch, swap, replace, extend, postpone, push back, reschedule, increase, decrease, lower, reduce, bump, upgrade,
-    downgrade, pause, unpause, resume, freeze, unfreeze, lock, unlock, suspend, hide, resolve, recategorize, reclassify,
+    downgrade, pause, unpause, resume, freeze, unfreeze, lock, unlock, suspend, hide, resolve, recategorize,
     configure, rewrite, reword, promote, demote, schließen, schließe, umbenennen`,
   ],
   [
     "write",
     `assign, move, approve, accept, reject, decline, apply, allocate, pay, merge, finalize, confirm, verify, retry,
-    convert, transform, combine, restore, block, protect, prevent, require, allow, notify, get notified, be notified, ask,
-    sync, subscribe, follow, write off, back up, mute, trigger, collect, capture, withdraw, reconcile, connect, complete,
-    finish, dismiss, respond, bezahlen`,
+    reclassify, convert, transform, combine, restore, block, protect, prevent, require, allow, notify, get notified, be notified, ask,
+    sync, subscribe, follow, write off, back up, trigger, collect, capture, withdraw, reconcile, connect, complete,
+    finish, dismiss, lock in, sign off, key in, hang up, text, email, mail, call, remind, transfer, refund, charge, bill, invoice, order, tag, split, propose, suggest, request, respond, bezahlen`,
   ],
-  ["stop", "stop, end, clear, reset, expire, offboard, undo, reverse, release, lift"],
+  ["stop", "stop, end, clear, reset, expire, offboard, undo, reverse, mute, release, lift"],
   [
     "cancel",
     `cancel, void, revoke, terminate, abort, call off, detach, disconnect, retract, rescind, scrap, stornieren,
@@ -97,8 +97,9 @@ const PARTICULAR: [Intent, string][] = [
 
 /** The verbs that are as often a noun or an adjective, as in "open issues". */
 export const ALSO_NOUNS = new Set(
-  `open record log file book issue draft purchase pull link end check count store schedule run start place report
-  release trash`.split(/\s+/),
+  "open file issue draft text email mail call transfer refund charge bill invoice order tag purchase pull link end count store report release trash".split(
+    " ",
+  ),
 );
 
 const entriesOf = (table: [Intent, string][], weight: number) =>

@@ -3,7 +3,7 @@ import { DEVELOPMENT } from "./everyday/development.ts";
 import { FINANCE } from "./everyday/finance.ts";
 import { GERMAN } from "./everyday/german.ts";
 import { OFFICE } from "./everyday/office.ts";
-import { isTelling, termsOf } from "./words.ts";
+import { isTelling, PARTICLE, termsOf } from "./words.ts";
 
 /** An operation has a meaning if it has all of its terms. `weight` says how close it is to what was written. */
 export interface Meaning {
@@ -11,7 +11,7 @@ export interface Meaning {
   weight: number;
 }
 
-const CLOSENESS = { written: 1, same: 0.88, implied: 0.8, related: 0.55 };
+const CLOSENESS = { written: 1, same: 0.88, implied: 0.92, related: 0.55 };
 
 /** Reads a list of phrases as meanings. A phrase such as "write off" is left out, because "write" means something else. */
 function meaningsIn(list: string, weight: number): Meaning[] {
@@ -58,6 +58,9 @@ export interface Phrase {
 export function phrasesIn(terms: string[]): Phrase[] {
   function placesOf(part: string[]): number[] {
     const start = terms.findIndex((_, at) => part.every((term, more) => terms[at + more] === term));
+    // A verb's particle may come after its object, as in "hand the project over".
+    const isSeparated = start < 0 && part.length === 2 && part[0] === terms[0] && PARTICLE.test(part[1] ?? "");
+    if (isSeparated) return [0, terms.indexOf(part[1] ?? "")];
     return part.map((_, more) => (start < 0 ? -1 : start + more));
   }
   return [...new Set(terms)]

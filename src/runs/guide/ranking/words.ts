@@ -43,3 +43,6 @@ export const isTime = (term: string): boolean => TIMES.has(term);
 /** Returns a term for each two neighbours. Their order does not matter, so that "end the trial" finds `trial_end`. */
 export const pairsOf = (terms: string[]): string[] =>
   terms.slice(1).map((term, at) => [term, terms[at]].sort().join(" "));
+
+/** Matches the second word of a verb such as "write off". */
+export const PARTICLE = /^(up|off|out|back|down|away|over)$/;

@@ -131,7 +131,7 @@ next invoice, next bill, be billed, be charged, will + pay, will + owe > upcomin
 add + invoice + fee, add + invoice + charge, add + invoice + line, add + bill + fee > invoice item, line item
 credit + balance, credit + account, credit + future, credit + next > customer balance, credit balance
 verify + id, check + id, driver s license, driving licence > identity, verification
-block + email, block + card, block + ip, block + fraud, block + fraudulent > blocklist, value list ~ fraud
+block + email, block + card, block + ip, block + fraud, block + fraudulent > blocklist, block list ~ fraud
 virtual card, company card, corporate card, employee + card, physical card, expense card > issuing, card ~ cardholder
 api calls, usage based, per use > usage
 plan change + next, plan change + future, plan + later, phase > schedule
@@ -140,4 +140,49 @@ never + paid, won t + paid, never be paid, give up + invoice > uncollectible
 lock date, company details, business details, registered address, legal name > organisation, organization
 worth, own + owe > balance sheet
 biggest expenses, gross profit, cost of sales, overheads, made or lost, make money, making money > profit loss
+tb > trial balance
+books + balance, balance + every account, balance + all accounts > trial balance
+sell, we sell, we offer, service + sell, price list > product, item ~ price
+landlord, utility, rent, wholesaler > supplier, contact ~ bill
+sweep, top up + savings, between + bank > transfer
+reclassify, recode, miscoded, write down, adjust + ledger, month end, year end adjustment > manual journal, journal
+bid, tender, pitch > quote
+credit + towards, credit + against, prepayment + against, overpayment + against, deposit + against, net off, match + credit > allocation
+overbilled, overcharged, overcharge, billed too much > credit note, refund
+charged twice, double charged, duplicate charge, duplicate payment, send back, give back, return + money, return + payment, reimburse + customer, undo + charge, reverse + charge > refund
+stop + billing, stop + charging, cancel + plan, cancel + membership, end + plan, unsubscribe, customer + cancel > subscription
+pause + billing, pause + payment, skip + month, payment holiday > subscription ~ pause
+code + discount, code + checkout, code + redeem, code + off, redeem > promotion code ~ coupon
+lock in, issue + draft, ready + draft, draft + final > finalize ~ status
+prorate, prorated, proration > upcoming, preview
+split + payment, share + seller, their share, their cut, commission, pay + seller, pay + partner, pay + connected > transfer ~ application fee
+our cut, platform fee, our commission > application fee
+go through, went through, gone through, cleared > status
+arrive, arrival, land + bank, get paid > payout, arrival
+income + expense, revenue + expense, revenue + cost, income + cost, spend + earn > profit loss
+what + own, what + worth > balance sheet
+how old + debt, days late, days overdue, 30 60 90 > aged
+customer + statement, who + paid + late > receivable, aged
+supplier + unpaid, supplier + overdue, bill + overdue, bills + need + pay > payable, invoice
+claim back, expense + employee, expense + staff, travel costs, per diem > expense claim
+stock level, on hand, in stock > quantity, item, inventory
+receipt + email, email + receipt, send + receipt > receipt email
+expiry, expiration, expire, exp
+wallet > payment method, source, card
+spending limit, spend limit, spend cap > spending limit
+buy now, pay now, payment button, payment url, donation > payment link, checkout
+instalment, installment, payment plan > schedule, subscription
+period + locked, close + books, close + period > lock date, organisation, organization
+cheque, wire + received, money + received, customer + sent + money, came in + invoice, receive + payment > payment
+in one payment, in one bank, in one transfer, pay + together, pay + bills > batch payment, payment
+cash in and out, inflow, outflow, opening + closing > bank summary, summary
+bill + card, charge + saved, run + card > payment intent, charge
+reduce + owed, reduce + invoice, knock + off, credit + invoice, partial credit > credit note
+without charging, not charge, charge + later, keep + card > setup ~ payment method
+how much + tax, tax + owed + order, tax + cart, estimate + tax, tax + due + order > calculation
+paid + outside, paid + offline, paid + cash, paid + check, paid + cheque > pay, payment
+payment terms, net 30, credit terms > payment terms, terms
+raise + price, increase + price, lower + price, price + up, cheaper, more expensive > price ~ item, product
+one time fee, one off fee, consulting fee, setup fee, late fee > charge, invoice item, item
+on sale, flash sale > coupon, discount
 `;

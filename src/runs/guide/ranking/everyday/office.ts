@@ -1,8 +1,9 @@
 /** The everyday words of office work. README.md explains the notation. */
 export const OFFICE = `
-customer, client ~ contact, account, payer
+customer, client ~ account, payer
+customer, client, supplier, vendor > contact
 buyer, shopper, payer, debtor, patient, tenant, subscriber, prospect, lead > customer, contact ~ account, client
-supplier, vendor, creditor ~ contact, payee, merchant, purchase
+supplier, vendor, creditor ~ payee, merchant, purchase
 contractor, freelancer, partner > contact, user, collaborator ~ supplier, member, account
 user, member, person, people ~ account, collaborator, participant, contact
 someone, somebody, anyone, everyone, everybody > user, member ~ person, participant, collaborator
@@ -13,10 +14,10 @@ attendee, participant, guest ~ member, user
 admin, administrator ~ owner, role
 organization, organisation, org, company ~ workspace, business, tenant, account
 business, firm > organization, organisation, company ~ account
-team, group ~ usergroup, department
+team, group ~ department
 department, division, cost center, cost centre, region, business unit > category, tracking, department ~ group, team, class
 workspace, space ~ organization, team, project
-server, community ~ guild, workspace
+server, community ~ workspace
 project, board ~ workspace, repository
 task, todo, to do, action item ~ issue, item, ticket
 subtask, checklist ~ task
@@ -30,7 +31,7 @@ label, tag ~ category, topic
 category, categorize, categorise, classify, recategorize, reclassify ~ label, tag, type
 priority, urgent, important > priority ~ label, flag
 flag > label, tag, mark
-comment, remark ~ note, reply, message, story
+comment, remark ~ note, reply, message
 note, memo > note, comment ~ history, description, message
 reply, respond, answer, response > reply, comment ~ message, thread
 discussion, conversation, thread ~ comment, message, reply, channel
@@ -115,8 +116,8 @@ combine, merge, join, consolidate
 convert, transform, turn into
 verify, verification, validate, validation ~ confirm, check
 private, public, visibility, hidden, hide ~ secret
-block, ban, blacklist, blocklist, denylist ~ prohibit, value list
-allowlist, whitelist > allow, value list
+block, ban, blacklist, blocklist, denylist ~ prohibit
+allowlist, whitelist > allow
 depend, dependency, dependent, blocked by, blocker, prerequisite, waiting on ~ block
 follow, watch, subscribe, subscription ~ follower, watcher
 watcher, subscriber, follower
@@ -143,11 +144,35 @@ key numbers, key figures, headline numbers, business health, management report >
 automatically, automatic, auto
 reply + thread, reply + channel > message
 add + channel, add + workspace, add + meeting > invite ~ member
-give + access, grant + access, share + with, give + permission > collaborator, permission ~ member, team
+give + access, grant + access, share + with, give + permission, give + rights, make + admin > collaborator, permission ~ member, team
 notify + when, notified + when, alert + when, tell + when, whenever, send + events, notify + every, ping + when, call + when, post + when, events + url, events + server > webhook, hook ~ trigger
 subscribe + events, listen + events, receive + events > webhook, hook
 get updates, stay informed, keep me posted > subscription, follow, watch
 who + changed, who + edited, who + created, who + voided > history, audit, timeline
 leave + note, add + note, internal note > history, comment, note
 status update, progress update, at risk, on track > status
+contract, agreement, paperwork, letter, copy of, proof, supporting document > attachment, file ~ document
+hand to, give + to someone, give + to somebody > assignee, assign ~ transfer
+moved, relocated > address
+full name, first name, last name, surname, nickname, display name > name ~ profile
+job title, bio > profile
+heads up, reminder, remind ~ notification
+dismiss, mark + read, clear + notification, clear + inbox > read ~ mark
+starting + new, just joined > user, member
+left the company, leaver, former employee, departing > user, member
+keyword, mention, matching, containing > search, query
+subject, headline, title
+description, body, summary text
+colour, color
+column, lane, swimlane, stage > section, column ~ status
+mention, mentioned > notification, mention
+mute, silence, stop + notifications > mute, subscription ~ notification, snooze
+done by, finished by, due by, by friday, by monday, by tomorrow, by next week, by the end > due, deadline
+progress > metric, progress
+from + template, using + template > template, instantiate, generate
+changed + mind, reinstate, reactivate > uncancel, resume, restore
+hang up > call, status
+our + vat number, our + tax number, our + address, our + company, our + business, our + name > organisation, organization, company ~ account
+poll, vote
+what s left, remaining, still to do > open, remaining
 `;
