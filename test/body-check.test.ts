@@ -83,7 +83,8 @@ describe("elsewhere", () => {
     const explained = JSON.stringify(await callTool(client, "guide", { explain: "api.finance.pay" }));
     expect(explained).toContain("body?: { amount: number; entry?: number } | unknown");
 
-    expect(await callTool(client, "finance__pay", AS_TEXT)).toMatchObject({
+    const { writeId } = await callTool(client, "finance__pay", AS_TEXT);
+    expect(await callTool(client, "get_write", { writeId })).toMatchObject({
       status: "pending",
       input: { body: { amount: "12.50", memo: "Rent" } },
     });
