@@ -105,9 +105,10 @@ export function findCalls(
   });
   const named = found.filter((each) => "name" in each);
   const promised = [...named, ...ofGlobals].flatMap(({ name, calls }) => calls.map((call) => ({ name, call })));
+  const work = { steps: 0 };
   const nodes = new Set(promised.map(({ call }) => call.node));
   return {
-    named: named.map(({ calls, ...rest }) => ({ ...rest, inputs: calls.map(inputOf) })),
+    named: named.map(({ calls, ...rest }) => ({ ...rest, inputs: calls.map((call) => inputOf(call, work)) })),
     missingAwaits: promised.flatMap(({ name, call }) => findMissingAwaits(name, call, nodes)),
     computed: found.filter((each) => "message" in each),
     refused,

@@ -18,8 +18,8 @@ export interface WrittenObject {
 /** An object, a list of values, or undefined for anything that is not written out as either. */
 export type WrittenValue = WrittenObject | WrittenValue[] | undefined;
 
-/** Bounds the work on one input, since constants can be spread into one another any number of times. */
-const MAX_STEPS = 5000;
+/** Bounds the work on one source, since constants can be spread into one another any number of times. */
+const MAX_STEPS = 20_000;
 
 /** Keys with which an object's JSON is not simply its fields. */
 const SPECIAL_KEYS = ["toJSON", "__proto__"];
@@ -71,8 +71,8 @@ function readValue(at: NodePath, work: { steps: number }): WrittenValue {
   return inner && readValue(inner, work);
 }
 
-/** The input of a call. A call without one has an empty input. */
-export function inputOf(call: NodePath): WrittenValue {
+/** The input of a call. A call without one has an empty input. All the calls of a source share `work`. */
+export function inputOf(call: NodePath, work: { steps: number }): WrittenValue {
   const [first] = call.isCallExpression() || call.isOptionalCallExpression() ? call.get("arguments") : [];
-  return first ? readValue(first, { steps: 0 }) : { line: lineOf(call), fields: new Map(), isOpen: false };
+  return first ? readValue(first, work) : { line: lineOf(call), fields: new Map(), isOpen: false };
 }
