@@ -3,12 +3,12 @@
 import type { Answers } from "../log/entry-schema.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
-import { rulesFor } from "./purposes.ts";
+import { isBoundByGrants } from "./purposes.ts";
 
 /** The first two answers. The third is null until the call gets that far. */
 export const answersFor = (caller: Caller, { enabled, offered }: { enabled: boolean; offered: boolean }): Answers => ({
   enabled: enabled ? "yes" : "no",
-  offered: !offered ? "no" : rulesFor(caller).needsGrant || caller.tried ? "yes" : "skipped",
+  offered: !offered ? "no" : isBoundByGrants(caller) ? "yes" : "skipped",
   approved: null,
 });
 

@@ -9,7 +9,7 @@ import type { Actor } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { type Caller, holderOf, snapshotFor } from "./caller.ts";
-import { rulesFor } from "./purposes.ts";
+import { isBoundByGrants, rulesFor } from "./purposes.ts";
 
 export const notOfferedError = (message: string) =>
   new CountersignError("not_offered", message, { question: "offered" });
@@ -46,7 +46,7 @@ export function findOffers(
   reference: string,
 ): { offers: Offer[]; refusal?: Refusal } {
   const refusal = tokenIsActive ? whyCallerIsBarred(current, caller) : tokenEndedError();
-  if (refusal || !(rulesFor(caller).needsGrant || caller.tried)) return { offers: [], refusal };
+  if (refusal || !isBoundByGrants(caller)) return { offers: [], refusal };
 
   const snapshot = snapshotFor(current, caller);
   let holdings = holdingsOf(snapshot, caller);

@@ -48,3 +48,6 @@ const RULES: Record<Purpose, PurposeRules> = {
 };
 
 export const rulesFor = ({ purpose }: Pick<Caller, "purpose">): PurposeRules => RULES[purpose];
+
+/** Whether the call must meet a holder's grants. A test that tries an agent must, although it is still an Admin's test. */
+export const isBoundByGrants = (caller: Caller): boolean => rulesFor(caller).needsGrant || caller.tried !== undefined;

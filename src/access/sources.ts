@@ -5,7 +5,7 @@ import type { Refusal } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
 import { whyCallIsStopped } from "./enabled.ts";
 import { allowsTerms, findOffers, notOfferedError } from "./offered.ts";
-import { rulesFor } from "./purposes.ts";
+import { isBoundByGrants } from "./purposes.ts";
 
 /**
  * An operation or function whose answer went into a result, and the way by which its caller held it. `stage` is set if the
@@ -34,7 +34,7 @@ export function whySourceIsLost(snapshot: Snapshot, current: Caller, source: Sou
   };
   const notEnabled = isFunction(source) ? undefined : whyCallIsStopped(snapshot, caller, subject);
   const { offers, refusal } = findOffers(snapshot, { caller, tokenIsActive: true }, source, reference);
-  if (notEnabled || refusal || !rulesFor(caller).needsGrant) return notEnabled ?? refusal;
+  if (notEnabled || refusal || !isBoundByGrants(caller)) return notEnabled ?? refusal;
   return source.terms.every((digest) => allowsTerms(offers, digest))
     ? undefined
     : notOfferedError(`Your limits on ${reference} have changed since. Call it again.`);
