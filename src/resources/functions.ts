@@ -1,6 +1,5 @@
 import { byKey, FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.ts";
 import type { Test } from "../catalog/versions.ts";
-import { checkInputs } from "../impact/call-check.ts";
 import { GLOBALS, isBuiltIn } from "../kinds/registry.ts";
 import { messageOf } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
@@ -9,6 +8,7 @@ import { DIRECTORY_NAMES } from "../runs/directory.ts";
 import { listAllCallable, namespaceOf } from "../runs/holdings.ts";
 import type { Named } from "../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../sandbox/source/notes.ts";
+import { checkInputs } from "./call-check.ts";
 import { findGrant, type Lookup } from "./grants.ts";
 import type { Built } from "./save.ts";
 import { resolveTests } from "./tests.ts";

@@ -1,21 +1,16 @@
-// Checks a version's calls when it is saved: the names in each input, and that each result is awaited. A call that is
-// certain to go wrong fails the save. One that only may gives a warning.
+// Checks the names in the inputs of a version's calls when it is saved. A call that is certain to go wrong fails the
+// save. One that only may gives a warning.
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { draftOf, findResource } from "../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { Stage } from "../catalog/versions.ts";
+import type { SaveNote } from "../impact/save-notes.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { asObject } from "../platform/json.ts";
-import type { Db } from "../platform/store/store.ts";
 import type { WrittenValue } from "../sandbox/source/inputs.ts";
 import { callerSchemaOf, NEXT_PAGE } from "../validation/index.ts";
+import type { Lookup } from "./grants.ts";
 import { findWrongNames, type WrongName, writtenJson } from "./input-names.ts";
-import type { SaveNote } from "./save-notes.ts";
-
-interface Lookup {
-  db: Db;
-  snapshot: Snapshot;
-}
 
 /** A call as its version writes it. */
 export interface WrittenCall {

@@ -1,11 +1,12 @@
 // Compares the names in an input that is written out with the schema of what it is given to.
+
+import { MAX_FIELDS_LISTED } from "../impact/save-notes.ts";
 import { isFileSchema } from "../kinds/files/schema.ts";
 import { flatten, typesOf } from "../kinds/json-schema.ts";
 import { pathOfKeys } from "../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { WrittenObject, WrittenValue } from "../sandbox/source/inputs.ts";
-import { MAX_FIELDS_LISTED } from "./save-notes.ts";
 
 export interface WrongName {
   code: "unknown_input" | "missing_input";
