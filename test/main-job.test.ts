@@ -155,8 +155,9 @@ test("an admin connects an API and gives an agent a read and a write, which is s
   await see(phone, "Sent, and the system accepted it");
   await inspect(phone, "approval-sent");
   expect(writes().slice(1)).toMatchObject([{ method: "POST", path: "/supplier-queries", body: write.request.body }]);
-  expect(JSON.parse(write.request.body)).toEqual(body);
-  expect(await callTool(client, "get_write", { writeId: write.writeId })).toMatchObject({
+  const receipt = await callTool(client, "get_write", { writeId: write.writeId });
+  expect(JSON.parse(receipt.request.body)).toEqual(body);
+  expect(receipt).toMatchObject({
     status: "sent",
     decision: { by: "person", name: "The approver" },
     output: { id: "SQ-1002" },
