@@ -36,7 +36,7 @@ export function fileIdsIn(value: unknown, found: string[] = []): string[] {
 }
 
 /** A caller cannot tell another's file from one that never existed. */
-export const noSuchFile = (path: string) =>
+const noSuchFile = (path: string) =>
   invalidField(path, "is not a file from one of your own calls, or has expired. Read or create the file again");
 
 /** A custom API's read gives `{file}`, and an MCP server's block has `file` or `resource.file`. */
