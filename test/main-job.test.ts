@@ -154,8 +154,8 @@ test("an admin connects an API and gives an agent a read and a write, which is s
   await press(phone, "Approve and send");
   await see(phone, "Sent, and the system accepted it");
   await inspect(phone, "approval-sent");
-  expect(writes().slice(1)).toMatchObject([{ method: "POST", path: "/supplier-queries", body: write.request.body }]);
   const receipt = await callTool(client, "get_write", { writeId: write.writeId });
+  expect(writes().slice(1)).toMatchObject([{ method: "POST", path: "/supplier-queries", body: receipt.request.body }]);
   expect(JSON.parse(receipt.request.body)).toEqual(body);
   expect(receipt).toMatchObject({
     status: "sent",
