@@ -38,6 +38,11 @@ test("30 operations are listed in under 15 KB with their fields, and guide names
   const [{ reads, writes }] = guide.namespaces;
   expect([...reads, ...writes].toSorted()).toEqual(MAINTAINER_OPERATIONS.toSorted());
 
+  const found = await callTool(client, "guide", { search: "close an issue" });
+  expect(found.signatures).toMatch(/^api.gitea.issueEditIssue\(input: .* state\?: string/m);
+  for (const { call } of found.operations) expect(found.signatures).toContain(call);
+  expect(bytesOf(found)).toBeLessThan(7500);
+
   const toolOf = (operation) => list.tools.find(({ name }) => name === `gitea__${operation}`);
   for (const operation of MAINTAINER_OPERATIONS) {
     const { name, inputSchema } = toolOf(operation);

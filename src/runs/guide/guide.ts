@@ -15,7 +15,7 @@ import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { describeHoldings, namespacePart } from "./overview.ts";
 import { findPart, isNamed } from "./parts.ts";
 import { searchForModel } from "./search.ts";
-import { signaturesOf, typeOfPart } from "./signatures.ts";
+import { signaturesOf, signaturesOfFound, typeOfPart } from "./signatures.ts";
 import { heldAtWaitingStages } from "./stages.ts";
 
 export const guideInput = z.strictObject({
@@ -116,7 +116,7 @@ export async function buildGuide(
     organization,
     ...(explain && { manual: manualFor(explain, scope) }),
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
-    signatures: await signaturesOf(store.db, matches),
+    signatures: await (searched ? signaturesOfFound : signaturesOf)(store.db, matches),
     ...(inputSchema && JSON.stringify(inputSchema).length <= MAX_SCHEMA_LENGTH && { inputSchema }),
     ...searched?.miss,
     ...(!query &&

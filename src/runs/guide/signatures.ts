@@ -113,6 +113,17 @@ export async function signaturesOf(db: Db, held: Held[], reader = GUIDE_READER):
   return text;
 }
 
+/** A search is answered with its first few signatures, which are nearly always enough to make the call. */
+const FOUND = { signatures: 3, length: 5000 };
+
+/** The signatures of a search's best matches, followed by the names of the other matches. */
+export async function signaturesOfFound(db: Db, found: Held[], { howToAsk } = GUIDE_READER): Promise<string> {
+  const best = await signaturesOf(db, found.slice(0, FOUND.signatures), { length: FOUND.length, howToAsk });
+  const others = found.slice(FOUND.signatures).map(({ name }) => name);
+  if (others.length === 0) return best;
+  return `${best}\n// For the signature of another match, ${howToAsk} set to its name: ${others.join(", ")}`;
+}
+
 /** The type of one part of an input or output. Throws `not_found` if the operation has no such part. */
 export async function typeOfPart(db: Db, { held, side, keys, from }: Part, reader = GUIDE_READER): Promise<string> {
   const path = `${held.name}.${pathOfKeys([side, ...keys])}`;

@@ -13,7 +13,7 @@ import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
 import { findPart, isNamed } from "../guide/parts.ts";
 import { searchForModel } from "../guide/search.ts";
-import { HOSTED_READER, signaturesOf, typeOfPart } from "../guide/signatures.ts";
+import { HOSTED_READER, signaturesOf, signaturesOfFound, typeOfPart } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
 import type { StepWrite } from "../models/write-outcome.ts";
@@ -107,7 +107,7 @@ const find = modelTool({
       const named = held.filter((each) => isNamed(each, query));
       if (named.length > 0) return signaturesOf(db, named, HOSTED_READER);
       const { found, miss } = await searchForModel(snapshot, held, query);
-      const signatures = await signaturesOf(db, found, HOSTED_READER);
+      const signatures = await signaturesOfFound(db, found, HOSTED_READER);
       return miss ? [miss.next, ...miss.available, "", signatures].join("\n").trim() : signatures;
     }),
 });
