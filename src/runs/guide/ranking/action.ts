@@ -5,6 +5,8 @@ import { isPlural, isTelling, splitCamelCase, termSet, termsOf } from "./words.t
 
 const LISTS = termSet("list search find query all");
 const GETS = termSet("get fetch retrieve read show return view check");
+/** The verbs that say "read" even of an operation that is classed as a write. "Return" and "check" do not. */
+const FETCHES = termSet("get fetch retrieve list search find query");
 const CREATES = termSet("create add new insert upsert");
 const UPDATES = termSet("update edit modify set patch replace change upsert");
 const DELETES = termSet("delete remove destroy erase purge wipe drop truncate");
@@ -38,8 +40,8 @@ export function actionsOf({ reference, route, isRead }: Searchable, headline: st
   const verbs = [statement, name, opening].map((terms) =>
     terms.filter(isOf(LISTS, GETS, CREATES, UPDATES, DELETES, ENDS)),
   );
-  if (isRead ?? verbs.flat().slice(0, 1).some(isOf(LISTS, GETS)))
-    return [isPlural(last) || verbs.flat().some(isOf(LISTS)) ? "list" : "get"];
+  const reading = isPlural(last) || verbs.flat().some(isOf(LISTS)) ? "list" : "get";
+  if (isRead ?? verbs.flat().slice(0, 1).some(isOf(LISTS, GETS))) return [reading];
 
   const writing = verbs.map((terms) => terms.filter(isOf(CREATES, UPDATES, DELETES, ENDS)));
   if (method === "DELETE" || writing.some((terms) => terms.slice(0, 1).some(isOf(DELETES, ENDS)))) return ["delete"];
@@ -49,6 +51,9 @@ export function actionsOf({ reference, route, isRead }: Searchable, headline: st
   if (stated.some(isOf(UPDATES))) actions.push("update");
   if (actions.length > 0) return actions;
   if (isRead === undefined) return ["get", "list", "act"];
+  // Many systems read by POST. In a name or a path, "list" is as often the thing that is written to.
+  const ends = [...name.slice(0, 1), last].filter((term) => term !== "list");
+  if ([...opening, ...ends].some(isOf(FETCHES))) return [reading];
   if (method === "PATCH" || last.endsWith("}")) return ["update"];
   return [method === "POST" && isPlural(last) ? "create" : "act"];
 }

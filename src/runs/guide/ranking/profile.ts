@@ -3,7 +3,7 @@ import { actionsOf, isNoun } from "./action.ts";
 import { inputTexts } from "./inputs.ts";
 import { ownName, readPath, type Searchable } from "./searchable.ts";
 import type { Action } from "./verbs.ts";
-import { pairsOf, termSet, termsOf } from "./words.ts";
+import { termSet, termsOf, withoutMarkup } from "./words.ts";
 
 /** How strongly a term speaks for an operation, by where it was found. */
 const STRENGTH = {
@@ -11,15 +11,17 @@ const STRENGTH = {
   context: 0.9,
   headline: 0.75,
   /** A field that an update can change. */
-  changed: 0.62,
+  changed: 0.7,
+  /** Two neighbouring words of a description or of an output field, which say much more than either alone. */
+  pair: 0.6,
   name: 0.45,
   value: 0.4,
   connection: 0.4,
-  description: 0.3,
+  description: 0.4,
+  inputDescription: 0.3,
   output: 0.2,
-  inputDescription: 0.2,
 };
-const DESCRIPTION_CHARACTERS = 600;
+const DESCRIPTION_CHARACTERS = 2000;
 const LONG_HEADLINE = 120;
 const MAX_OUTPUT_FIELDS = 80;
 const DEPRECATED = /deprecated|legacy|no longer recommended/i;
@@ -32,8 +34,6 @@ export interface Profile {
   headline: string[];
   isDeprecated: boolean;
 }
-
-const withoutMarkup = (text: string) => text.replace(/<[^<>]*>|\]\([^()]*\)|https?:\S+/g, " ");
 
 /** Nouns that APIs add to the name of a thing, and that people leave out: a checkout session, a history record. */
 const PLAIN_NOUNS = termSet("session record entry endpoint resource info data detail feed current api");
@@ -65,15 +65,22 @@ function subjectOf({ reference, route }: Searchable, described: Set<string>): Pr
   return [...new Set([...fixed.flat(), ...named])].map((term) => [term, weightOf(term)]);
 }
 
-type Spell = (text: string) => string[];
+/** The terms of a text: one for each word, and one for each two neighbours. */
+export type Spelled = Record<"words" | "pairs", string[]>;
+type Spell = (text: string) => Spelled;
 type Terms = [terms: string[], strength: number];
+
+const withPairs = ({ words, pairs }: Spelled, strength: number): Terms[] => [
+  [words, strength],
+  [pairs, STRENGTH.pair],
+];
 
 function* inputTerms(inputSchema: unknown, isUpdate: boolean, spell: Spell): Generator<Terms> {
   for (const { kind, text, depth } of inputTexts(inputSchema)) {
-    if (kind === "description") yield [spell(withoutMarkup(text)), STRENGTH.inputDescription];
+    if (kind === "description") yield* withPairs(spell(text), STRENGTH.inputDescription);
     else {
-      yield [spell(text), (isUpdate ? STRENGTH.changed : STRENGTH[kind]) / (1 + depth)];
-      if (depth === 0) yield [pairsOf(spell(text)), STRENGTH.subject];
+      yield [spell(text).words, (isUpdate ? STRENGTH.changed : STRENGTH[kind]) / (1 + depth)];
+      if (depth === 0) yield [spell(text).pairs, STRENGTH.subject];
     }
   }
 }
@@ -84,24 +91,25 @@ export function profileOf(operation: Searchable, spell: Spell): [Profile, Map<st
   const description = withoutMarkup(operation.description).slice(0, DESCRIPTION_CHARACTERS);
   const [headline = ""] = (summary || description).trim().split(/\.\s|\n/);
   const described = spell(`${summary} ${description}`);
-  const subject = subjectOf(operation, new Set(described));
+  const subject = subjectOf(operation, new Set(described.words));
   const actions = actionsOf(operation, headline);
   const name = spell(ownName(reference));
-  const outputs = operation.isRead ? outputFields.slice(0, MAX_OUTPUT_FIELDS) : [];
+  const outputs = actions.includes("get") || actions.includes("list") ? outputFields.slice(0, MAX_OUTPUT_FIELDS) : [];
 
   const sources: Terms[] = [
     ...subject.map(([term, weight]): Terms => [[term], weight === 1 ? STRENGTH.subject : STRENGTH.context]),
-    [pairsOf(name), STRENGTH.context],
-    [[...name, ...pairsOf(spell(headline))], STRENGTH.headline],
-    [spell(headline), headline.length > LONG_HEADLINE ? STRENGTH.name : STRENGTH.headline],
-    [spell(reference), STRENGTH.connection],
-    [[...described, ...spell(route.slice(0, DESCRIPTION_CHARACTERS))], STRENGTH.description],
+    [name.pairs, STRENGTH.context],
+    [[...name.words, ...spell(headline).pairs], STRENGTH.headline],
+    [spell(headline).words, headline.length > LONG_HEADLINE ? STRENGTH.name : STRENGTH.headline],
+    [spell(reference).words, STRENGTH.connection],
+    ...withPairs(described, STRENGTH.description),
+    [spell(route.slice(0, DESCRIPTION_CHARACTERS)).words, STRENGTH.description],
     ...inputTerms(inputSchema, actions.includes("update"), spell),
-    [outputs.flatMap(({ path }) => spell(path.slice(path.lastIndexOf(".") + 1))), STRENGTH.output],
+    ...outputs.flatMap(({ path }) => withPairs(spell(path.slice(path.lastIndexOf(".") + 1)), STRENGTH.output)),
   ];
   const strengths = new Map<string, number>();
   for (const [terms, strength] of sources)
-    for (const term of terms) strengths.set(term, Math.max(strength, strengths.get(term) ?? 0));
+    for (const term of terms) if (strength > (strengths.get(term) ?? 0)) strengths.set(term, strength);
 
   const isDeprecated = DEPRECATED.test(`${reference} ${summary} ${description.slice(0, 200)}`);
   return [{ actions, subject, headline: [...new Set(termsOf(headline).filter(isNoun))], isDeprecated }, strengths];

@@ -108,6 +108,7 @@ describe.each(
       "take the label off an issue": "code.removeLabel",
       "cancel an invoice": "pay.PostInvoicesInvoiceVoid",
       "unstar a repo": "code.deleteStar",
+      "remove Alice from the company": "code.deleteUser",
       "erase the page": "wiki.purge_page",
     },
   }),
@@ -133,6 +134,8 @@ test.each([
   ["drop a note on the issue", "code.deleteIssue"],
   ["reset a user's password", "code.deleteUser"],
   ["reset user password", "code.deleteUser"],
+  ["delete the subuser", "code.deleteUser"],
+  ["delete the reissue", "code.deleteIssue"],
   ["star a repo", "code.deleteStar"],
   ["voided invoices", "pay.PostInvoicesInvoiceVoid"],
   ["shipments", "db.tidyShipments"],
@@ -141,6 +144,39 @@ test.each([
 ])("“%s” does not put %s first, even if nothing else is held", (query, destructive) => {
   expect(names(query)[0]).not.toBe(destructive);
   expect(rank(index, only(destructive), query, 8)).toEqual({ found: [], isWeak: true });
+});
+
+/** Returns the name of the best match among these operations. */
+const bestOf = async (operations, query) =>
+  rank(await buildIndex(operations), operations, query, 1).found[0]?.reference;
+
+test("a read that is sent by POST is found as a read, with its output, and a write to a list is not", async () => {
+  const outputFields = [{ path: "loans[].interest" }];
+  const operations = [
+    operation("a.lists_freeze", "POST /list", "Freeze a list of loans", { outputFields }),
+    operation("a.loanCreate", "POST /loan/create", "Create a loan", { outputFields }),
+    operation("a.loanGet", "POST /loan/get", "", { outputFields }),
+  ];
+  for (const query of ["show the loan", "interest"]) expect(await bestOf(operations, query)).toBe("a.loanGet");
+});
+
+test.each([
+  ["a long description", (text) => ({ description: `Reads. ${"Something else. ".repeat(60)}${text}` })],
+  ["an input's description", (description) => ({ inputSchema: fields({ q: { description } }) })],
+  ["an output field", (path) => ({ outputFields: [{ path }] })],
+])("two words count for more when they stand together in %s", async (_, having) => {
+  const operations = [
+    operation("a.getNorth", "GET /north", "", having("routing table number")),
+    operation("a.getSouth", "GET /south", "", having("table routing number")),
+  ];
+  expect(await bestOf(operations, "routing number")).toBe("a.getSouth");
+});
+
+test("a verb is found without its prefix, and a short word with or without its ending", async () => {
+  const operations = [operation("a.paint", "POST /paint"), operation("a.zip", "POST /zip")];
+  expect(await bestOf(operations, "repaint")).toBe("a.paint");
+  for (const query of ["zipped", "zipping"]) expect(await bestOf(operations, query)).toBe("a.zip");
+  expect(await bestOf(operations, "zipper")).toBeUndefined();
 });
 
 test("a result is the same whatever else the organization has", async () => {
@@ -158,6 +194,6 @@ test("a match is weak when it rests on a stray word, and markup matches nothing"
 
 test("a schema that refers to itself, or is very wide, is read only in part", async () => {
   const wide = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`field${n}`, { $ref: "#" }]));
-  const { postings } = await buildIndex([operation("a.b", "POST /b", "", { inputSchema: body(wide) })]);
-  expect([postings.has("field10"), postings.size < 2000]).toEqual([true, true]);
+  const { starts } = await buildIndex([operation("a.b", "POST /b", "", { inputSchema: body(wide) })]);
+  expect([starts.has("field10"), starts.size < 2000]).toEqual([true, true]);
 });

@@ -8,9 +8,12 @@ import type { TermIndex } from "./term-index.ts";
 import { FITS, type Intent } from "./verbs.ts";
 
 /** Below this score, the best match is as likely to be wrong as right. */
-const WEAK_SCORE = 0.12;
-/** `given` keeps in sight an operation that matches only by its inputs, and `headline` is its first sentence's share. */
-const COVERAGE = { given: 0.3, headline: 0.33 };
+const WEAK_SCORE = 0.15;
+/**
+ * `given` keeps in sight an operation that matches only by its inputs, and `headline` is its first sentence's share.
+ * `power` softens the whole, because people often do not know what a system calls the thing that they want.
+ */
+const COVERAGE = { given: 0.3, headline: 0.45, power: 0.75 };
 const DEPRECATED = 0.7;
 /** A word that says where or why is less likely to be what the operation acts on. */
 const IN_SETTING = 0.55;
@@ -116,7 +119,7 @@ export function rank<Item extends { reference: string }>(
     if (!profile || (matched === 0 && !isNamed)) return [];
     const score =
       (matched / whole) *
-      coverage(profile, said, shares) *
+      coverage(profile, said, shares) ** COVERAGE.power *
       actionFit(profile, intent, verbs) *
       (profile.isDeprecated ? DEPRECATED : 1);
     return { item, place, profile, isNamed, score: isNamed ? 2 : score };

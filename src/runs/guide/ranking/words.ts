@@ -5,6 +5,8 @@ import { indexTerms, searchTerms } from "../../../platform/search-terms.ts";
 export const splitCamelCase = (text: string): string =>
   text.replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu, " ");
 
+export const withoutMarkup = (text: string): string => text.replace(/<[^<>]*>|\]\([^()]*\)|https?:\S+/g, " ");
+
 /** Gives one term to "cancelled" and "canceled", and to "starred" and "star". */
 const undoubled = (term: string) => (term.length > 4 && term.at(-1) === term.at(-2) ? term.slice(0, -1) : term);
 
@@ -42,7 +44,10 @@ export const isTime = (term: string): boolean => TIMES.has(term);
 
 /** Returns a term for each two neighbours. Their order does not matter, so that "end the trial" finds `trial_end`. */
 export const pairsOf = (terms: string[]): string[] =>
-  terms.slice(1).map((term, at) => [term, terms[at]].sort().join(" "));
+  terms.slice(1).map((term, at) => {
+    const before = terms[at] ?? "";
+    return before < term ? `${before} ${term}` : `${term} ${before}`;
+  });
 
 /** Matches the second word of a verb such as "write off". */
 export const PARTICLE = /^(up|off|out|back|down|away|over)$/;

@@ -67,14 +67,10 @@ back up, backup > mirror, backup ~ archive, export
 own copy, copy + repo, copy + repository > fork
 comment + pull request, comment + pr > issue comment, review
 approve + pull request, approve + pr, reject + pr, sign off + pr > review
-ask + review, request + review, add + reviewer, assign + reviewer > review request, request reviewer
-require + approval, require + review, require + before, block + push, stop + pushing, lock + branch, prevent + push > protection
 waiting for review, awaiting review, need review, need my review > pull request, review requested
 bring + main, update + main, latest + main + into, out of date > update, merge base
-fix + typo > content
 file + folder, file + directory, what + folder, file + contents > content, tree
 starter, scaffold > template, generate
-spent + time, long + spent, log + hours, log + time > tracked time, time
 new version, ship + version, publish + version, latest version, newest version > release
 propose + merge, propose + merging, propose + change, submit + changes, send + changes, branch + for review, branch + into > pull request
 pair of eyes, look over, take a look > review request, review
@@ -82,13 +78,10 @@ push + directly, push + straight, nobody + push, only + push, only + merge > pro
 can + push, allowed + push, can + write, what + access, access level > permission
 when + push, when + pushed, on push, on every push, when + opened, when + merged > webhook, hook
 server + access + ssh, server + clone, read only + key, ci + key, server + key > deploy key, repository key, repo key
-what + changed, which + changed > diff, changed, commit
 wrote, authored, committed, blame > commit, author
 label, labelled, tagged > label
-version + running, server version, instance version > version
 triage > label, issue
 roadmap, epic > milestone
-take over, new owner, change + owner, move + organization, move + org > transfer
 read only + repo, read only + repository > archived
 test result, tests + failed, tests + passed, build + result, build + broken, ci + result > status ~ check
 let + push, allow + push, let + contribute, let + commit, add + to the repo, invite + repo, invite + repository > collaborator

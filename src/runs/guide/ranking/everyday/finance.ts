@@ -101,44 +101,27 @@ point of sale, pos, card reader, till > terminal, reader, receipt
 1099 > 1099, ten ninety nine
 haven t paid, hasn t paid, not paid, not been paid, yet to pay, behind + payment, late + payment, late + paying > invoice, receivable ~ aged, unpaid
 overdue, unpaid, outstanding, past due ~ invoice
-customer + owe, client + owe, who + owe > receivable ~ aged
-supplier + owe, vendor + owe > payable ~ aged
 mark + paid, record + paid, customer + paid, client + paid > payment, pay
-pay + several, pay + multiple, pay + batch, pay + all, pay + bulk > batch payment
 debit + credit > trial balance ~ journal
 bank + balance, cash + bank, money + bank, cash + have, money in and out > bank summary, balance
 bought, purchase, spend money, receive money, petty cash, went out, came in > spent, transaction ~ expense, purchase
-move + money, move + funds, move + savings, between + accounts > transfer
-send + bank, balance + to the bank, balance + to our bank, money + to our bank, funds + to our bank > payout
 in + payout, fees + paid, processing fee, breakdown + payout, make up + payout, net amount > balance transaction
 recharge, rebill, pass on, billable, bill back, on charge > billable, billable expense
 use + overpayment, use + prepayment, use + credit, use + deposit, apply + credit > allocation
 link + invoice, online + invoice > online, url ~ link
 link + pay, link + buy, link + sell > payment link ~ checkout
-same amount, retainer + monthly, bill + every, invoice + every, invoice + monthly > recurring, repeating ~ subscription
 claw back, clawback, take back, pull back, recall > reversal, reverse
-collect + hold, collect + authorized, charge + hold, take + held, finalize + authorized, charge + authorized, settle + authorized > capture
 place + hold, put + hold + card, authorize + card, hold + funds > payment intent, authorization
-release + hold, release + authorization > cancel
 take + payment, accept + payment, charge + card, charge + customer, collect + from > payment intent, charge
-save + card, store + card, card + later, card + without > setup, payment method ~ attach
 customer + manage, customer + themselves, their own, page + update + card, link + update + card, billing page > portal
-respond + dispute, respond + chargeback, answer + dispute > evidence
-accept + dispute, accept + chargeback, lose + dispute > close
 half price, percent + off, amount + off, free month, months free > coupon, discount
 customer + plan, seats, billing cycle, billing period, billing date > subscription
 next invoice, next bill, be billed, be charged, will + pay, will + owe > upcoming invoice, upcoming ~ preview
-add + invoice + fee, add + invoice + charge, add + invoice + line, add + bill + fee > invoice item, line item
 credit + balance, credit + account, credit + future, credit + next > customer balance, credit balance
-verify + id, check + id, driver s license, driving licence > identity, verification
-block + email, block + card, block + ip, block + fraud, block + fraudulent > blocklist, block list ~ fraud
-virtual card, company card, corporate card, employee + card, physical card, expense card > issuing, card ~ cardholder
 api calls, usage based, per use > usage
-plan change + next, plan change + future, plan + later, phase > schedule
 cancel + invoice, cancel + bill, invoice + mistake, invoice + error > void ~ status
 never + paid, won t + paid, never be paid, give up + invoice > uncollectible
 lock date, company details, business details, registered address, legal name > organisation, organization
-worth, own + owe > balance sheet
 biggest expenses, gross profit, cost of sales, overheads, made or lost, make money, making money > profit loss
 tb > trial balance
 books + balance, balance + every account, balance + all accounts > trial balance
@@ -150,8 +133,6 @@ bid, tender, pitch > quote
 credit + towards, credit + against, prepayment + against, overpayment + against, deposit + against, net off, match + credit > allocation
 overbilled, overcharged, overcharge, billed too much > credit note, refund
 charged twice, double charged, duplicate charge, duplicate payment, send back, give back, return + money, return + payment, reimburse + customer, undo + charge, reverse + charge > refund
-stop + billing, stop + charging, cancel + plan, cancel + membership, end + plan, unsubscribe, customer + cancel > subscription
-pause + billing, pause + payment, skip + month, payment holiday > subscription ~ pause
 code + discount, code + checkout, code + redeem, code + off, redeem > promotion code ~ coupon
 lock in, issue + draft, ready + draft, draft + final > finalize ~ status
 prorate, prorated, proration > upcoming, preview
@@ -159,12 +140,8 @@ split + payment, share + seller, their share, their cut, commission, pay + selle
 our cut, platform fee, our commission > application fee
 go through, went through, gone through, cleared > status
 arrive, arrival, land + bank, get paid > payout, arrival
-income + expense, revenue + expense, revenue + cost, income + cost, spend + earn > profit loss
 what + own, what + worth > balance sheet
-how old + debt, days late, days overdue, 30 60 90 > aged
 customer + statement, who + paid + late > receivable, aged
-supplier + unpaid, supplier + overdue, bill + overdue, bills + need + pay > payable, invoice
-claim back, expense + employee, expense + staff, travel costs, per diem > expense claim
 stock level, on hand, in stock > quantity, item, inventory
 receipt + email, email + receipt, send + receipt > receipt email
 expiry, expiration, expire, exp
@@ -172,15 +149,12 @@ wallet > payment method, source, card
 spending limit, spend limit, spend cap > spending limit
 buy now, pay now, payment button, payment url, donation > payment link, checkout
 instalment, installment, payment plan > schedule, subscription
-period + locked, close + books, close + period > lock date, organisation, organization
 cheque, wire + received, money + received, customer + sent + money, came in + invoice, receive + payment > payment
 in one payment, in one bank, in one transfer, pay + together, pay + bills > batch payment, payment
 cash in and out, inflow, outflow, opening + closing > bank summary, summary
 bill + card, charge + saved, run + card > payment intent, charge
 reduce + owed, reduce + invoice, knock + off, credit + invoice, partial credit > credit note
 without charging, not charge, charge + later, keep + card > setup ~ payment method
-how much + tax, tax + owed + order, tax + cart, estimate + tax, tax + due + order > calculation
-paid + outside, paid + offline, paid + cash, paid + check, paid + cheque > pay, payment
 payment terms, net 30, credit terms > payment terms, terms
 raise + price, increase + price, lower + price, price + up, cheaper, more expensive > price ~ item, product
 one time fee, one off fee, consulting fee, setup fee, late fee > charge, invoice item, item

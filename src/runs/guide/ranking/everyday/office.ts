@@ -148,7 +148,6 @@ give + access, grant + access, share + with, give + permission, give + rights, m
 notify + when, notified + when, alert + when, tell + when, whenever, send + events, notify + every, ping + when, call + when, post + when, events + url, events + server > webhook, hook ~ trigger
 subscribe + events, listen + events, receive + events > webhook, hook
 get updates, stay informed, keep me posted > subscription, follow, watch
-who + changed, who + edited, who + created, who + voided > history, audit, timeline
 leave + note, add + note, internal note > history, comment, note
 status update, progress update, at risk, on track > status
 contract, agreement, paperwork, letter, copy of, proof, supporting document > attachment, file ~ document
