@@ -151,7 +151,7 @@ test("the preview names each changed limit, and exactly the writes that going li
   expect([(await org.write(own)).status, (await org.write(others)).status]).toEqual(["cancelled", "pending"]);
 });
 
-test("a limit that is lifted through a stage, a changed script or a function is told too", async () => {
+test("a limit that is lifted through a stage or a changed script, or does not bind a function, is told too", async () => {
   const org = await working(product);
   const { admin, base } = org;
   const limitsOf = async (path) => (await admin.get(`${base}/${path}/activation`)).limits.map(({ message }) => message);
@@ -174,5 +174,10 @@ test("a limit that is lifted through a stage, a changed script or a function is 
   await org.goLive("clerk", [pay(atMost(500)), "functions.helper"]);
   const source = "export default async function () { return api.finance.pay({ body: { amount: 900 } }); }";
   await admin.ok("PUT", `${base}/functions/helper`, { source });
-  expect(await limitsOf("functions/helper")).toEqual(lifted("through functions.helper"));
+  expect((await admin.get(`${base}/functions/helper/activation`)).limits).toMatchObject([
+    {
+      change: "unbound",
+      message: expect.stringMatching(/^functions.helper calls finance.pay.*at most 500.*do not bind/),
+    },
+  ]);
 });

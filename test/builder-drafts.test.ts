@@ -80,6 +80,61 @@ test("a grant is drafted with terms, which a later draft keeps, and loosens only
   });
 });
 
+test("a function that calls a limited operation needs no loosen, and is said to be unbound by the terms", async () => {
+  const org = await withAssistant();
+  await org.goLive("clerk", [{ ...CAPPED, rateLimit: { calls: 9, seconds: 60 } }]);
+  await org.publish("functions/fee", { source: "export default () => api.finance.pay({ body: { amount: 5 } });" });
+  const { note, limits, warnings } = await org.draft({ add: ["functions.fee"] });
+  const message = expect.stringMatching(/^functions.fee calls finance.pay.*500.*9 calls.*do not bind.*its source/);
+  expect([limits, warnings]).toMatchObject([[{ change: "unbound", message }], [{ message }]]);
+  expect(note).toContain("ask the person to check its source");
+  expect(JSON.stringify([note, limits, warnings])).not.toMatch(/lift|loosen|holds more/);
+  const source = "export default ({ isue }: { issue: number }) => isue;";
+  expect((await org.tool("draft", { name: "typo", function: { source } })).warnings).toMatchObject([
+    { code: "undeclared_input", line: 1 },
+  ]);
+});
+
+test("a search lists every operation that has its words, the best first", async () => {
+  const org = await withAssistant();
+  for (const [name, path] of [
+    ["listAllOrderComments", "/orders/comments"],
+    ["listOrders", "/orders"],
+    ["blacklistReorders", "/blacklist"],
+  ])
+    await org.tool("define_operation", { operation: `finance.${name}`, method: "GET", path });
+  const search = async (cursor) =>
+    (await org.tool("inspect", { kind: "connection", name: "finance", search: "list order", cursor })).operations.map(
+      ({ name }) => name,
+    );
+  expect(await search()).toEqual(["listOrders", "listAllOrderComments", "blacklistReorders"]);
+  expect(await search("listOrders")).toEqual(["listAllOrderComments", "blacklistReorders"]);
+});
+
+test("while a write's proof waits, a draft and a try link to it and invite no second one", async () => {
+  const org = await withAssistant();
+  const call = { operation: "finance.deleteInvoice", input: { id: "1" } };
+  const { url } = (await org.tool("prove", call)).needsPerson;
+  const code = "return api.finance.deleteInvoice({ id: '1' });";
+  for (const answer of [
+    await org.draft({ add: [call.operation] }),
+    await org.tool("draft", { name: "wipe", function: { source: `export default () => { ${code} };` } }),
+    await org.tryAs({ calls: [call] }),
+    await org.tryAs({ code }),
+  ]) {
+    expect(JSON.stringify(answer)).toContain(`Its proof is waiting for a person's approval (${url})`);
+    expect(JSON.stringify(answer)).not.toMatch(/Check its name|prove it(?! again)/i);
+  }
+});
+
+test("a proof that gets a 404 mentions the credential only if there is none", async () => {
+  const org = await withAssistant();
+  org.system.answer = (_request, response) => json(response, 404, {});
+  expect((await org.tool("prove", READ)).message).toMatch(/answered 404(?!.*credential)/);
+  await org.admin.ok("PATCH", org.finance, { credential: null });
+  expect((await org.tool("prove", READ)).message).toMatch(/answered 404.*finance has no credential/);
+});
+
 test("a drafted agent is tried before it is live: 400 is only prepared, 600 is refused, and all is logged", async () => {
   const org = await withAssistant();
   await org.draft({ add: [{ ...CAPPED, rateLimit: { calls: 2, seconds: 3600 } }] });
@@ -267,6 +322,15 @@ test("an assistant's link fills in its suggestion, after a reload too, and neith
   expect(JSON.parse(await page.getByLabel("Input", { exact: true }).inputValue())).toEqual(input);
   await page.goto(url.replace(/sug_\w+/, "sug_gone"));
   await see(page, "The suggested input is no longer kept");
+
+  await org.admin.ok("PATCH", org.finance, { credential: null });
+  await page.goto((await org.tool("ask_person", { for: "credential", name: "finance" })).needsPerson.url);
+  await see(page.getByRole("dialog"), "Add a credential");
+  await see(page.getByRole("dialog"), `It is for ${org.system.url}`);
+  await inspect(page, "credential-link");
+  await press(page, "Cancel");
+  await see(page, "Add credential");
+  expect(page.url()).not.toContain("edit=");
 });
 
 test("the chat shows the terms in words, the suggested input in its form, and what was really done", async () => {
@@ -310,5 +374,16 @@ test("the chat shows the terms in words, the suggested input in its form, and wh
   await follow(page, "Open the test run");
   await see(page, "none of these was held or sent");
   await inspect(page, "builder-try");
+
+  await org.publish("functions/fee", { source: "export default () => api.finance.pay({ body: { amount: 5 } });" });
+  const resources = [terms, { name: "finance.getInvoice", fixed: { id: "INV-1" } }, "functions.fee"];
+  await org.admin.ok("PUT", `${org.base}/agents/filer`, { resources });
+  await page.goto(`${product.url}${org.base}/agents/filer`);
+  await press(page, "Apply & make live");
+  const dialog = page.getByRole("dialog");
+  await see(dialog, "Terms: body.amount is at most 500; at most 10 calls in 3600 s.");
+  expect(await dialog.innerText()).toMatch(/^Make this version live\?\s+filer gains.*do not bind a function's calls/s);
+  expect(await dialog.innerText()).not.toMatch(/Stricter|is added|its terms|lifted/);
+  await inspect(page, "first-go-live");
   expect(org.system.received).toEqual([]);
 });

@@ -44,6 +44,10 @@ test("the inbox leads to a plan that its run waits for, and a step that is added
   await press(page, "Approve and send 3 steps");
   await see(page, "1 failed, 1 cancelled, 1 waiting for approval");
   await see(stepOf(page, 1), "The queue is closed");
+  await see(
+    page,
+    /Step 1 failed and had no effect.*answered 422.*Its answer: The queue is closed.*1 later step had no/,
+  );
   await see(stepOf(page, 2), "uses a value from step 1, which failed");
   expect(await page.getByRole("button", { name: /^Approve/ }).count()).toBe(0);
   await inspect(page, "plan-stopped");
@@ -71,6 +75,9 @@ test("an approver is told that the run failed, and who decided first when their 
   const failure = "The run failed and will not go on, so the job may be incomplete.";
   await see(page, failure);
   expect(await page.getByText("with the same values").count()).toBe(1);
+  await page.setViewportSize(PHONE);
+  const repeats = await page.getByText("1 step repeats another write: step 1.").boundingBox();
+  expect(repeats.y + repeats.height).toBeLessThan(PHONE.height);
   await inspect(page, "plan-of-failed-run");
 
   await follow(stepOf(page, 1), "Approve or refuse only this step");

@@ -32,6 +32,8 @@ async function writeFunction(page, org) {
   expect(await editor.innerText()).toMatch(/getInvoise\(\{ id \}\);\s+Error: api.finance.getInvoise does not exist/);
   const marks = editor.locator(".remark, .cm-lintRange");
   expect(await editor.locator(".cm-lintRange").count()).toBeGreaterThan(0);
+  await see(page.getByRole("list", { name: "Errors" }).getByRole("listitem"), "Line 3: api.finance.getInvoise");
+  expect(await page.locator("main .sticky").last().innerText()).toMatch(/The last save failed with 1 error\.$/);
   await inspect(page, "function-error");
 
   await follow(page, "← Functions");

@@ -41,3 +41,11 @@ export function stepsToApprove(steps: Step[], seen: Seen): { included: Step[]; s
   }
   return { included };
 }
+
+/** The steps that are identical to another write. Of identical steps in one approval, the first is no repeat. */
+export function repeatingSteps(included: Step[]): Step[] {
+  const numbers = new Map(included.map(({ writeId, step }) => [writeId, step]));
+  return included.filter(({ step, identicalTo = [] }) =>
+    identicalTo.some(({ writeId }) => (numbers.get(writeId) ?? 0) < step),
+  );
+}

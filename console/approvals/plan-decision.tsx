@@ -10,7 +10,7 @@ import { Notice, Problem } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
 import { MAX_WRITES } from "./batch-result.tsx";
 import { ReasonField } from "./decision.tsx";
-import { isUnseen, type Plan, type Seen, type Step, stepsToApprove } from "./plan-approval.ts";
+import { isUnseen, type Plan, repeatingSteps, type Seen, type Step, stepsToApprove } from "./plan-approval.ts";
 import { isUnfinished, RunNotice, wasCutShort } from "./run-notice.tsx";
 import { nameSteps } from "./step-names.ts";
 import { WriteLink } from "./write-link.tsx";
@@ -64,6 +64,20 @@ function RefuseForm({ waiting, refuse, close }: RefuseProps) {
       <p>This refuses {counted(asked.length, "step")}, and cannot be undone. A refused step is never sent.</p>
       <ReasonField />
     </AskForm>
+  );
+}
+
+/** A step's own warning can be off screen while the button that approves it is on screen. */
+function Repeats({ included }: { included: Step[] }) {
+  const [first, ...others] = repeatingSteps(included);
+  if (!first) return null;
+  return (
+    <Notice tone="warn">
+      {others.length > 0
+        ? `${others.length + 1} steps repeat other writes, from step ${first.step}.`
+        : `1 step repeats another write: step ${first.step}.`}{" "}
+      The same change may be made twice.
+    </Notice>
   );
 }
 
@@ -121,6 +135,7 @@ export function PlanDecision({ plan, seen, onRead }: { plan: Plan; seen: Seen; o
           Step {missed.step} is not confirmed as sent, and the waiting steps may depend on it.
         </Notice>
       )}
+      <Repeats included={included} />
       <div className="flex flex-wrap gap-2 empty:hidden max-sm:*:[button]:flex-auto">
         {included.length > 0 && (
           <Button look="primary" busy={approve.isPending} onClick={() => approve.mutate()}>

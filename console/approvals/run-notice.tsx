@@ -27,6 +27,4 @@ export function RunNotice({ of: run }: { of: RunState }) {
 
 /** Stands beside "Ask for approval again", which a person could take for a way to restart the run. */
 export const describeRequeueInRun = (run: RunState): string | undefined =>
-  run.runStatus && !isUnfinished(run)
-    ? "The run has ended, and asking again does not restart it: nothing but what you approve will be done."
-    : undefined;
+  run.runStatus && !isUnfinished(run) ? "The run has ended, and asking again does not restart it." : undefined;

@@ -13,7 +13,7 @@ import { OperationPanel } from "../operations/operation-panel.tsx";
 import { LimitChanges } from "../resources/activation-effects.tsx";
 import { ReferenceLink, type Resource, type VersionId } from "../resources/areas.tsx";
 import { MakeLive } from "../resources/make-live.tsx";
-import { LimitWarnings, TermsList } from "../resources/version-terms.tsx";
+import { TermsList } from "../resources/version-terms.tsx";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -98,8 +98,10 @@ function DraftedTerms({ area, name, version }: VersionId) {
       {({ terms, limits, limitWarnings }) => (
         <>
           <TermsList terms={terms} />
-          <LimitChanges limits={limits.filter(({ change }) => change !== "added" && change !== "tightened")} />
-          <LimitWarnings limitWarnings={limitWarnings} />
+          <LimitChanges
+            limits={limits.filter(({ change }) => change !== "added" && change !== "tightened")}
+            limitWarnings={limitWarnings}
+          />
         </>
       )}
     </Loaded>

@@ -8,10 +8,17 @@ import { ClassBadge, inWords, Status } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
+import { LimitWarnings } from "./version-terms.tsx";
 
 type Activation = Outputs["agents"]["activation"];
 
-export function HolderChange({ holder, gains, loses }: Activation["changes"][number]) {
+export function HolderChange({
+  holder,
+  gains,
+  loses,
+  terms,
+}: Activation["changes"][number] & Pick<Activation, "terms">) {
+  const termsByResource = Map.groupBy(terms, ({ resource }) => resource);
   const says = (verb: string) =>
     holder === "members" ? `Every Writer and Admin, and their assistants, ${verb}` : `${holder} ${verb}s`;
   return (
@@ -21,6 +28,11 @@ export function HolderChange({ holder, gains, loses }: Activation["changes"][num
         {gains.map((held) => (
           <li key={held.name}>
             <code>{held.name}</code> <ClassBadge of={held} /> {held.status !== "enabled" && <Status of={held.status} />}
+            {termsByResource.get(held.name)?.map(({ stage, limits }) => (
+              <p key={stage ?? ""} className="text-muted">
+                {stage ? `Terms at the stage ${stage}` : "Terms"}: {limits.join("; ")}.
+              </p>
+            ))}
           </li>
         ))}
       </ul>
@@ -57,26 +69,35 @@ export function WouldBreak({ wouldBreak }: Pick<Activation, "wouldBreak">) {
   );
 }
 
-export function LimitChanges({ limits }: Pick<Activation, "limits">) {
-  const groups = Map.groupBy(
-    limits,
-    ({ holder, change }) => `${holder} ${change === "added" || change === "tightened"}`,
+const [LOOSER, STRICTER] = ["Limits that are lifted, loosened or changed", "Stricter limits"];
+const LIMIT_HEADINGS = {
+  unbound: "Functions to check",
+  lifted: LOOSER,
+  loosened: LOOSER,
+  changed: LOOSER,
+  tightened: STRICTER,
+  added: STRICTER,
+};
+
+/** Shows the limits that change, and then the warnings about terms that those do not already give. */
+export function LimitChanges({ limits, limitWarnings }: Pick<Activation, "limits" | "limitWarnings">) {
+  const groups = Map.groupBy(limits, ({ holder, change }) => `${LIMIT_HEADINGS[change]} for ${holder}`);
+  const said = new Set(limits.map(({ message }) => message));
+  return (
+    <>
+      {[...groups].map(([heading, changes]) => (
+        <Notice key={heading} tone={heading.startsWith(STRICTER) ? "plain" : "warn"}>
+          <h3 className="font-medium">{heading}</h3>
+          <ul className="space-y-1">
+            {changes.map(({ message }) => (
+              <li key={message}>{message}</li>
+            ))}
+          </ul>
+        </Notice>
+      ))}
+      <LimitWarnings limitWarnings={limitWarnings.filter((warning) => !said.has(warning))} />
+    </>
   );
-  return [...groups].map(([key, changes]) => {
-    const isStricter = key.endsWith("true");
-    return (
-      <Notice key={key} tone={isStricter ? "plain" : "warn"}>
-        <h3 className="font-medium">
-          {isStricter ? "Stricter limits" : "Limits that are lifted, loosened or changed"} for {changes[0]?.holder}
-        </h3>
-        <ul className="space-y-1">
-          {changes.map(({ message }) => (
-            <li key={message}>{message}</li>
-          ))}
-        </ul>
-      </Notice>
-    );
-  });
 }
 
 export function CancelledWrites({ count, writes }: Activation["cancels"]) {

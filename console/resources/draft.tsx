@@ -9,6 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { ChangedMeanwhile } from "../ui/edit.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Unsaved } from "../ui/unsaved.tsx";
+import { counted } from "../ui/words.ts";
 import type { Area, Resource } from "./areas.tsx";
 import { VersionDifference } from "./version-difference.tsx";
 
@@ -46,6 +47,24 @@ export const Remarks = ({ of }: { of: Remark[] }) =>
       {message}
     </Notice>
   ));
+
+function placeOf({ line, stage, path }: Remark): string {
+  if (line) return `Line ${line}: `;
+  if (stage) return `Stage ${stage}: `;
+  return path && path !== "source" ? `${path}: ` : "";
+}
+
+/** Lists a save's errors in the page's flow. In the bar that stays on screen, they would cover the controls above it. */
+const SaveErrors = ({ errors }: { errors: Remark[] }) =>
+  errors.length > 0 && (
+    <Notice tone="bad">
+      <ul aria-label="Errors" className="list-disc space-y-1 pl-5">
+        {[...new Set(errors.map((error) => placeOf(error) + error.message))].map((text) => (
+          <li key={text}>{text}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
 
 /**
  * Tracks unsaved edits and saves them. `body` is what a save would send now. At the first render, `body` must be the
@@ -104,6 +123,7 @@ export function Draft<Body>({ draft, area, stored, hidden = false, children }: D
   const { fields, version, unsaved, save, saving } = draft;
   const editable = useOrg().may("configure");
   const reload = use(Reload);
+  const errors = collectRemarks(saving.error, undefined);
   // Just after a save, `stored` has not been refetched yet, and is older than the editor's version.
   const isOutdated =
     stored !== undefined && stored.version !== version && stored.latestVersion >= version && !saving.isPending;
@@ -121,9 +141,10 @@ export function Draft<Body>({ draft, area, stored, hidden = false, children }: D
           </ChangedMeanwhile>
         )}
         {children}
+        <SaveErrors errors={errors} />
         {editable && (
           <div className="sticky bottom-0 z-10 space-y-2 border-t border-line bg-page py-3">
-            <Problem error={saving.error} />
+            {errors.length === 0 && <Problem error={saving.error} />}
             <div className="flex flex-wrap items-center gap-3">
               <Button look="primary" disabled={!unsaved} busy={saving.isPending} onClick={save}>
                 Save as a draft
@@ -131,6 +152,9 @@ export function Draft<Body>({ draft, area, stored, hidden = false, children }: D
               <span role="status" className={unsaved ? "text-warn" : "text-muted"}>
                 {unsaved ? "Unsaved changes" : version > 0 && `Saved as version ${version}`}
               </span>
+              {errors.length > 0 && (
+                <span className="text-bad">The last save failed with {counted(errors.length, "error")}.</span>
+              )}
             </div>
           </div>
         )}

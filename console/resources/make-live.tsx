@@ -9,13 +9,11 @@ import { isSame } from "../ui/edit.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { hasUnsavedEdits } from "../ui/unsaved.tsx";
-import { Disclosure } from "../ui/values.tsx";
-import { CancelledWrites, HolderChange, LimitChanges, WouldBreak } from "./activation-effects.tsx";
 import { ReferenceLink, type VersionId } from "./areas.tsx";
+import { GrantEffects } from "./grant-effects.tsx";
 import { TestResults } from "./tests/results.tsx";
 import { RunTests, useTests } from "./tests/run-tests.tsx";
 import { VersionDifference } from "./version-difference.tsx";
-import { LimitWarnings, TermsList } from "./version-terms.tsx";
 
 function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
@@ -35,23 +33,12 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   }
   return (
     <Loaded query={effects}>
-      {({
-        liveVersion,
-        changes,
-        limits,
-        terms,
-        limitWarnings,
-        triggers,
-        cancels,
-        wouldBreak,
-        setsAsideDraft,
-        toRun,
-      }) => (
+      {({ triggers, setsAsideDraft, toRun, ...activation }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
           close={close}
-          run={() => activate(liveVersion)}
+          run={() => activate(activation.liveVersion)}
         >
           {hasUnsavedEdits() && (
             <Notice tone="warn">
@@ -59,21 +46,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
               them first.
             </Notice>
           )}
-          <WouldBreak wouldBreak={wouldBreak} />
-          <LimitChanges limits={limits} />
-          <LimitWarnings limitWarnings={limitWarnings} />
-          <CancelledWrites {...cancels} />
-          {changes.length + limits.length + cancels.count + wouldBreak.length === 0 && (
-            <p>Nobody gains or loses an operation. No limit changes, and no waiting write is cancelled.</p>
-          )}
-          {changes.map((change) => (
-            <HolderChange key={change.holder} {...change} />
-          ))}
-          {terms.length > 0 && (
-            <Disclosure title="All its terms">
-              <TermsList terms={terms} />
-            </Disclosure>
-          )}
+          <GrantEffects {...activation} area={area} name={name} />
           {area === "agents" && <TriggerEffects agent={name} changes={triggers} />}
           {setsAsideDraft !== null && (
             <p>

@@ -69,15 +69,17 @@ export function DialogButton({
   title = label,
   look,
   isOffered = true,
+  startsOpen = false,
   children,
 }: {
   label: string;
   title?: string;
   look?: ButtonLook;
   isOffered?: boolean | undefined;
+  startsOpen?: boolean | undefined;
   children: (close: () => void) => ReactNode;
 }) {
-  const [opener, setOpener] = useState<HTMLElement>();
+  const [opener, setOpener] = useState(startsOpen ? document.body : undefined);
   const close = () => {
     setOpener(undefined);
     requestAnimationFrame(() => opener?.focus());

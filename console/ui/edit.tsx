@@ -123,9 +123,10 @@ export const Edit = <Values extends Record<string, unknown>>({
   label,
   title,
   buttonLook,
+  startsOpen,
   ...form
-}: EditFormProps<Values> & { label: string; title: string; buttonLook?: ButtonLook }) => (
-  <DialogButton label={label} title={title} look={buttonLook}>
+}: EditFormProps<Values> & { label: string; title: string; buttonLook?: ButtonLook; startsOpen?: boolean }) => (
+  <DialogButton label={label} title={title} look={buttonLook} startsOpen={startsOpen}>
     {(close) => <EditForm {...form} close={close} />}
   </DialogButton>
 );

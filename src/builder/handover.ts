@@ -30,7 +30,7 @@ export type Handover = z.infer<typeof handoverSchema>;
 function consolePath(handover: Handover): string {
   switch (handover.for) {
     case "credential":
-      return `/connections/${handover.connection}`;
+      return `/connections/${handover.connection}?edit=credential`;
     case "operation":
       return `/connections/${handover.connection}?tab=operations&operation=${handover.operation}`;
     case "go_live":

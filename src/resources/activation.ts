@@ -37,7 +37,11 @@ export const activationSchema = z.object({
   version: z.number(),
   liveVersion: z.number().nullable().describe("The live version that would be replaced"),
   changes: z.array(holderChangeSchema),
-  limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
+  limits: z
+    .array(limitChangeSchema)
+    .describe(
+      "Each limit that would be lifted, loosened, changed, tightened or added, or that would not bind a function's calls",
+    ),
   terms: z.array(describedTermsSchema).describe("All the version's terms, in words"),
   limitWarnings: z.array(z.string()).describe("Terms that are faulty or can be bypassed"),
   triggers: z.array(triggerChangeSchema).describe("Each trigger that would be added, changed or removed"),

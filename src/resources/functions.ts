@@ -58,10 +58,9 @@ async function resolveCalls(lookup: Lookup, own: string, named: Named[]): Promis
 
 /** Builds a function's body from its source. The parser and the lineage analysis are loaded on first use. */
 export async function buildFunction(lookup: Lookup, name: string, source: string, tests: Test[]): Promise<Built> {
-  const { named, computed, missingAwaits, ...entry } = (await import("../sandbox/source/read.ts")).readSource(
-    source,
-    GLOBALS,
-  );
+  const { named, computed, missingAwaits, undeclared, ...entry } = (
+    await import("../sandbox/source/read.ts")
+  ).readSource(source, GLOBALS);
   const calls = await resolveCalls(lookup, name, named);
   const grants = [...byKey(Object.values(calls)).values()];
   const lineage = (await import("../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);
@@ -76,6 +75,9 @@ export async function buildFunction(lookup: Lookup, name: string, source: string
       ...missingAwaits.map((note) => ({ code: "missing_await" as const, ...note })),
     ],
     body: { kind: "function", source, tests: await resolveTests(lookup, tests), ...entry, calls, grants, lineage },
-    warnings: computed.map((note) => ({ code: "computed_name", ...note })),
+    warnings: [
+      ...computed.map((note) => ({ code: "computed_name", ...note })),
+      ...undeclared.map((note) => ({ code: "undeclared_input", ...note })),
+    ],
   };
 }

@@ -8,10 +8,14 @@ import { allLive, liveByName, referenceOf, type Snapshot, withLive } from "../ca
 import { type Body, nameOf, type Version } from "../catalog/versions.ts";
 import { termFindings } from "./term-checks.ts";
 
+/** `unbound` means that a function also calls the resource. Only its source shows whether it keeps to the terms. */
+const CHANGES = ["unbound", ...DIRECTIONS] as const;
+
 export const limitChangeSchema = z.object({
   holder: z.string(),
   resource: z.string(),
-  change: z.enum(DIRECTIONS),
+  where: z.string().optional().describe("The stage or function, unless it is the agent's own grant"),
+  change: z.enum(CHANGES),
   message: z.string(),
 });
 type DescribedChange = z.infer<typeof limitChangeSchema>;
@@ -37,6 +41,8 @@ export function describeTerms(snapshot: Snapshot, { body }: Version): z.infer<ty
 interface Route {
   /** Such as `at the stage pay of scripts.monthEnd`. It is empty for an agent's own grant. */
   where: string;
+  /** The function that makes the call, such as `functions.compare`. */
+  caller?: string;
   grant: Grant;
 }
 
@@ -46,7 +52,7 @@ function routesThroughFunctions(snapshot: Snapshot, direct: Route[]): Route[] {
   return [...names].flatMap((name) => {
     const body = snapshot.functions.get(name)?.body;
     const grants = body ? [...reachableGrants(snapshot, body).values()] : [];
-    return grants.map((grant) => ({ where: `through functions.${name}`, grant }));
+    return grants.map((grant) => ({ where: `through functions.${name}`, caller: `functions.${name}`, grant }));
   });
 }
 
@@ -94,14 +100,23 @@ function changeInWords({ change, before, after }: LimitChange): string {
   return `the limit “${before}” is ${change} to “${after}”`;
 }
 
+function unboundInWords(resource: string, caller: string, limits: LimitChange[]): string {
+  const terms = limits.map(({ before }) => `“${before}”`).join(", ");
+  return `${caller} calls ${resource}, and the terms on it (${terms}) do not bind a function's calls. Check in its source that it keeps to them.`;
+}
+
 function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<string, Route[]>, after: typeof before) {
-  return [...after].flatMap(([key, routes]) =>
-    routeChanges(before.get(key) ?? [], routes).flatMap(({ where, ...change }): DescribedChange[] => {
-      const resource = routes[0] ? referenceOf(snapshot, routes[0].grant) : key;
-      const message = `${[resource, where].filter(Boolean).join(", ")}: ${changeInWords(change)}.`;
-      return [{ holder, resource, change: change.change, message }];
-    }),
-  );
+  return [...after].flatMap(([key, routes]) => {
+    const resource = routes[0] ? referenceOf(snapshot, routes[0].grant) : key;
+    const byPlace = Map.groupBy(routeChanges(before.get(key) ?? [], routes), ({ where }) => where);
+    return [...byPlace].flatMap(([where, changes]): DescribedChange[] => {
+      const about = { holder, resource, ...(where && { where }) };
+      const caller = routes.find((route) => route.where === where)?.caller;
+      if (caller) return [{ ...about, change: "unbound", message: unboundInWords(resource, caller, changes) }];
+      const subject = [resource, where].filter(Boolean).join(", ");
+      return changes.map((each) => ({ ...about, change: each.change, message: `${subject}: ${changeInWords(each)}.` }));
+    });
+  });
 }
 
 /** Lists the terms that would stop working, as happens when a function's new version renames an argument. */
@@ -136,21 +151,23 @@ export function limitChanges(snapshot: Snapshot, version: Version): DescribedCha
     ...termsBrokenBy(snapshot, after, version),
   ];
   const distinct = new Map(all.map((each) => [`${each.holder} ${each.message}`, each]));
-  return [...distinct.values()].sort((a, b) => DIRECTIONS.indexOf(a.change) - DIRECTIONS.indexOf(b.change));
+  return [...distinct.values()].sort((a, b) => CHANGES.indexOf(a.change) - CHANGES.indexOf(b.change));
 }
 
-/** Warns where a stage or a function lets an agent do what the agent's own terms on the same resource refuse. */
+/** Warns where a stage or a function reaches a resource without the agent's own terms on it. */
 function bypassWarnings(snapshot: Snapshot, version: Version): string[] {
   if (version.body.kind !== "agent") return [];
   return [...routesByGrant(snapshot, version).values()].flatMap(([own, ...others]) => {
     if (own?.where !== "") return [];
     const resource = referenceOf(snapshot, own.grant);
-    return others.flatMap(({ where, grant }) => {
-      const wider = compareTerms(own.grant, grant)
-        .filter(allowsMore)
-        .map(({ before, after }) => `“${before}” does not apply${after ? `, and “${after}” does instead` : ""}`);
-      const message = `${version.name} holds more of ${resource} ${where} than its own terms allow: there ${wider.join("; ")}.`;
-      return wider.length > 0 ? [message] : [];
+    return others.flatMap(({ where, caller, grant }) => {
+      const lost = compareTerms(own.grant, grant).filter(allowsMore);
+      if (lost.length === 0) return [];
+      if (caller) return unboundInWords(resource, caller, lost);
+      const wider = lost.map(
+        ({ before, after }) => `“${before}” does not apply${after ? `, and “${after}” does instead` : ""}`,
+      );
+      return `${version.name} holds more of ${resource} ${where} than its own terms allow: there ${wider.join("; ")}.`;
     });
   });
 }

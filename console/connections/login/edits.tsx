@@ -1,6 +1,6 @@
 // The dialogs that change one environment's login: its address, credential, TLS settings, proxy and fixed parameters.
 
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { type Connection, client, type Inputs } from "../../api.ts";
 import type { KindScreens } from "../../kinds/screens.ts";
 import { useOrg } from "../../shell/org.ts";
@@ -8,6 +8,7 @@ import { AskForm, DialogButton } from "../../ui/dialog.tsx";
 import { Edit, pick, useEdit } from "../../ui/edit.tsx";
 import type { FormValues } from "../../ui/fields.tsx";
 import { NameAndValue, pairsFrom, Rows } from "../../ui/rows.tsx";
+import { useUrlState } from "../../ui/url-state.ts";
 import { oneOf } from "../../ui/words.ts";
 import type { Environment } from "../environment.tsx";
 import { CredentialFields, credentialEditFrom } from "./credential-fields.tsx";
@@ -111,21 +112,30 @@ const fixedFrom = (field: FormValues) =>
     in: oneOf(PLACES, field.all("fixedIn")[index] ?? "") ?? "header",
   }));
 
-export function LoginEdits(props: EditProps) {
-  const { kind, login } = props;
+export function LoginEdits({ needsSignIn, ...props }: EditProps & { needsSignIn: boolean }) {
+  const { kind, login, environment } = props;
+  // The Builder's link asks for the credential's form. It is opened once, and not where a sign-in is what is missing.
+  const [edit, setEdit] = useUrlState("edit");
+  useEffect(() => {
+    if (edit) setEdit("");
+  });
   const save = useSave(props);
   return (
     <>
       <DialogButton label="Change address">{(close) => <AddressForm {...props} close={close} />}</DialogButton>
       <Edit
-        label="Replace credential"
-        title="Replace the credential"
+        label={login.credential ? "Replace credential" : "Add credential"}
+        title={login.credential ? "Replace the credential" : "Add a credential"}
+        startsOpen={edit === "credential" && environment === "live" && !needsSignIn}
         current={guardedFields(login)}
         explanations={EXPLANATIONS}
         save={(field, { seen }) => save({ credential: credentialEditFrom(field) }, seen)}
       >
-        {({ credential }) => (
+        {({ address, credential }) => (
           <>
+            <p className="wrap-anywhere">
+              It is for <code>{address}</code>. Check this address first.
+            </p>
             <CredentialFields kind={kind} stored={credential} />
             <Consequence {...props} />
           </>

@@ -96,7 +96,11 @@ export function LoginSection(props: LoginProps) {
       <SignInOffers {...props} />
       {may("configure") && (
         <div className="flex flex-wrap gap-2">
-          <LoginEdits {...props} kind={kinds[connection.kind]} />
+          <LoginEdits
+            {...props}
+            needsSignIn={usesSignIn(login) && health === "needs_sign_in"}
+            kind={kinds[connection.kind]}
+          />
           {environment === "test" && (
             <Ask
               label="Remove"

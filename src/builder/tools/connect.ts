@@ -1,10 +1,11 @@
 // The tools that lead from a system's address to an enabled operation.
 import { z } from "zod";
-import { environmentSchema } from "../../catalog/endpoints.ts";
+import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
 import { referenceSchema } from "../../catalog/grants.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { kindSchema } from "../../kinds/registry.ts";
+import { CountersignError } from "../../platform/errors.ts";
 import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";
 import { modelTool } from "../../runs/models/tool.ts";
@@ -100,6 +101,20 @@ export const defineOperation = modelTool({
   },
 });
 
+/** Many systems answer 403 or 404 to a caller without a login, so as not to reveal what they have. */
+async function rethrowWithCredentialHint(
+  { client, org }: ToolContext,
+  connection: string,
+  environment: Environment | undefined,
+  error: unknown,
+): Promise<never> {
+  if (!(error instanceof CountersignError) || ![401, 403, 404].includes(Number(error.data.status))) throw error;
+  const live = await client.connections.get({ org, connection });
+  if ((environment === "test" ? live.test : live)?.credential) throw error;
+  const hint = `${connection} has no credential, which may be the cause. If the system needs one, call ask_person for it.`;
+  throw new CountersignError(error.code, `${error.message} ${hint}`, error.data);
+}
+
 export const prove = modelTool({
   name: "prove",
   description:
@@ -122,7 +137,11 @@ export const prove = modelTool({
     const result = await (state === "enabled"
       ? client.operations.preview({ ...target, ...trial })
       : client.operations.enable({ ...target, ...trial, money })
-    ).catch((error) => (error.code === "person_required" ? undefined : Promise.reject(error)));
+    ).catch((error) =>
+      error.code === "person_required"
+        ? undefined
+        : rethrowWithCredentialHint(context, target.connection, trial.environment, error),
+    );
     if (!result) return { ...(await handOverOperation(context, operation, trial)), state };
     if (!("writeId" in result)) {
       const note =

@@ -12,6 +12,7 @@ import { ended } from "../outcome.ts";
 import { type ToolContext, unlessNotFound } from "../tool-context.ts";
 import { shortSample } from "./connect.ts";
 import { changeAgentGrants, changeStageGrants, grantChangeSchema, nameOfEntry } from "./draft-grants.ts";
+import { findWaitingProofs, withWaitingProofs } from "./waiting-proofs.ts";
 
 const references = z.array(referenceSchema);
 const tests = z.array(testSchema).optional().describe("Real inputs. Omit to keep the current version's tests.");
@@ -29,7 +30,9 @@ const input = z.strictObject({
     .enum(["agent", "function", "script"])
     .optional()
     .describe("Instead of saving, discards the draft of this kind. Only when the person asks."),
-  loosen: references.default([]).describe("The grants whose terms this may lift or loosen. Only when the person asks."),
+  loosen: references
+    .default([])
+    .describe("The grants whose own terms this may lift or loosen. Only when the person asks."),
   agent: z
     .strictObject({
       add: z
@@ -194,10 +197,17 @@ export const draft = modelTool({
       `Version ${version} of ${name} is saved, and ${toRun.length > 0 ? "cannot go live yet" : "has no effect until a person makes it live"}.`,
       tests.some(({ passed }) => !passed) && "A test failed.",
       tests.some(({ onlyPrepared }) => onlyPrepared) && "The tests' writes were only prepared.",
-      limits.some(allowsMore) && "It would lift or loosen a limit.",
+      limits.some(({ change }) => change !== "unbound" && allowsMore({ change })) && "It would lift or loosen a limit.",
+      limits.some(({ change }) => change === "unbound") &&
+        "A function calls an operation that has terms, and terms do not bind a function's calls: ask the person to check its source.",
     ];
-    return {
-      ...(toRun.length > 0 ? { notReady: toRun } : handOver(context, { for: "go_live", area, name, version })),
+    const proofs = await findWaitingProofs(
+      context,
+      toRun.map((blocker) => blocker.name),
+    );
+    const notReady = toRun.map((blocker) => ({ ...blocker, advice: proofs.get(blocker.name) ?? blocker.advice }));
+    return withWaitingProofs(proofs, {
+      ...(toRun.length > 0 ? { notReady } : handOver(context, { for: "go_live", area, name, version })),
       ...ended("drafted", note.filter(Boolean).join(" ")),
       version,
       warnings: [...warnings, ...bypasses.map((message) => ({ code: "avoidable_terms", message }))],
@@ -206,6 +216,6 @@ export const draft = modelTool({
       limits,
       ...(touchedTerms.length > 0 && { terms: touchedTerms }),
       ...(triggers.length > 0 && { triggers }),
-    };
+    });
   },
 });

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
+import { toPage } from "../../platform/store/page.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { splitReference, type ToolContext, unlessNotFound } from "../tool-context.ts";
-import { closestOperations } from "./closest-operations.ts";
+import { searchOperations } from "./search-operations.ts";
 
 const PAGE_SIZE = 50;
 const LAST_TIMELINE_ENTRIES = 30;
@@ -29,12 +30,19 @@ export async function overview({ client, org }: ToolContext) {
   };
 }
 
+async function readPage(context: ToolContext, connection: string, search?: string, cursor?: string) {
+  const { client, org } = context;
+  if (!search)
+    return { ...(await client.operations.list({ org, connection, cursor, limit: PAGE_SIZE })), isLiteral: true };
+  const { found, isLiteral } = await searchOperations(context, connection, search);
+  const rest = found.slice(found.findIndex(({ name }) => name === cursor) + 1);
+  return { ...toPage(rest, PAGE_SIZE, ({ name }) => name), isLiteral };
+}
+
 /** Lists a page of a connection's operations in short rows, so that a model can choose among many. */
 export async function operationRows(context: ToolContext, connection: string, search?: string, cursor?: string) {
-  const { client, org } = context;
-  const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: PAGE_SIZE });
-  const closest = search && !cursor && items.length === 0 ? await closestOperations(context, connection, search) : [];
-  const operations = [...items, ...closest].map(
+  const { items, nextCursor, isLiteral } = await readPage(context, connection, search, cursor);
+  const operations = items.map(
     ({ name, route, summary, state, status, class: operationClass, unsupported, review, changed }) => ({
       ...{ name, route, summary, state, class: operationClass },
       ...(status !== state && { status }),
@@ -44,7 +52,7 @@ export async function operationRows(context: ToolContext, connection: string, se
     }),
   );
   const note = "No operation has all of these words. These are the closest in meaning.";
-  return { operations, nextCursor, ...(closest.length > 0 && { note }) };
+  return { operations, nextCursor, ...(!isLiteral && items.length > 0 && { note }) };
 }
 
 async function operationDetails({ client, org }: ToolContext, reference: string) {

@@ -8,6 +8,7 @@ import { modelTool } from "../../runs/models/tool.ts";
 import { ended } from "../outcome.ts";
 import type { ToolContext } from "../tool-context.ts";
 import { shorten, shortSample } from "./connect.ts";
+import { findWaitingProofs, withWaitingProofs } from "./waiting-proofs.ts";
 
 const LISTED_CALLS = 20;
 const ANSWER_CHARACTERS = 2000;
@@ -79,6 +80,18 @@ function report({ runId, name, version, status, error, ...run }: Run) {
   };
 }
 
+async function reportAtEnd(context: ToolContext, runId: string) {
+  const run = await follow(context, runId);
+  const refused = run.timeline.filter(({ kind, outcome }) => kind === "call" && outcome === "refused");
+  return withWaitingProofs(
+    await findWaitingProofs(
+      context,
+      refused.map(({ subject }) => subject),
+    ),
+    report(run),
+  );
+}
+
 export const tryAgent = modelTool({
   name: "try_agent",
   description:
@@ -98,7 +111,7 @@ export const tryAgent = modelTool({
     if (runId) {
       const { purpose, kind, prepared } = await client.runs.get({ org, runId });
       if (purpose !== "test" || kind !== "agent" || !prepared) throw invalidField("runId", "is not a try of yours");
-      return report(await follow(context, runId));
+      return reportAtEnd(context, runId);
     }
     const started = await client.agents.try({
       org,
@@ -107,7 +120,7 @@ export const tryAgent = modelTool({
       wait: false,
     });
     return {
-      ...report(await follow(context, started.runId)),
+      ...(await reportAtEnd(context, started.runId)),
       ...(started.drafts.length > 0 && { drafts: started.drafts }),
     };
   },

@@ -136,3 +136,13 @@ test("no parameter can replace the credential, a fixed parameter or a constant o
       expect(() => request({ all: { [name]: "x" } })).toThrow(`must not set ${name}`);
   }
 });
+
+test.each([
+  ["/{owner}/{repo}/raw/{file}", { owner: "a", repo: "b", file: ".." }, "file"],
+  ["/{owner}/{repo}/raw/{file}", { owner: ".", repo: "b", file: "../c" }, "owner, file"],
+  ["/{owner}/{repo}{file}", { owner: "a", repo: ".", file: "." }, "repo, file"],
+])("a dot segment in %s from %j is blamed only on %s", async (path, input, blamed) => {
+  const parameters = Object.keys(input).map((name) => ({ name, in: "path", schema: { type: "string" } }));
+  const request = await posting({ parameters }, { path });
+  expect(() => request(input)).toThrow(new RegExp(`(^|: )${blamed}: must not put`));
+});

@@ -1,7 +1,7 @@
 // Turns an input into the exact request. A caller's text stays inside its own parameter: it cannot reach another path,
 // add a header or replace the credential.
 
-import { invalidField, invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Definition } from "../definition.ts";
 import { withIntegersTyped } from "../json-schema.ts";
@@ -17,20 +17,24 @@ const invalid = ({ key }: Parameter, message: string) => invalidField(key, messa
 
 const EMPTY_PART = /(?:^|\/)(?:\/|$)/;
 
-function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
-  const path = parameters.reduce((filled, parameter) => {
+const fillTemplate = (template: string, parameters: Parameter[], input: JsonObject): string =>
+  parameters.reduce((filled, parameter) => {
     const value = input[parameter.key];
     const text = value === undefined ? "" : pathText(parameter, value);
     const isEmptySuffix = text === "" && isSuffix(template, parameter.name);
     if (!isEmptySuffix && EMPTY_PART.test(text)) throw invalid(parameter, "must not be empty, or have an empty part");
     return filled.replaceAll(`{${parameter.name}}`, () => text);
   }, template);
-  if (hasDotSegment(path)) {
-    throw invalidInput([
-      { path: parameters.map(({ key }) => key).join(", "), message: 'must not put "." or ".." into the path' },
-    ]);
-  }
-  return path;
+
+function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
+  const path = fillTemplate(template, parameters, input);
+  if (!hasDotSegment(path)) return path;
+  // Parameters that share a segment can make ".." together, so each segment is judged as a whole.
+  const atFault = template.split("/").flatMap((segment) => {
+    const own = parameters.filter(({ name }) => segment.includes(`{${name}}`));
+    return hasDotSegment(fillTemplate(`/${segment}`, own, input)) ? own : [];
+  });
+  throw invalidField([...new Set(atFault)].map(({ key }) => key).join(", "), 'must not put "." or ".." into the path');
 }
 
 function queryPairs(parameters: Parameter[], input: JsonObject, url: URL, { credential }: EndpointConfig) {

@@ -2,6 +2,7 @@
 import type { File, Node, Statement, TSTypeElement } from "@babel/types";
 import type { JsonObject } from "../../platform/json.ts";
 import { staticKey } from "./syntax.ts";
+import { findUndeclaredInputs } from "./undeclared.ts";
 
 const MAX_DEPTH = 6;
 const TYPE_BY_KEYWORD: Record<string, string> = {
@@ -93,7 +94,7 @@ function schemaFromPattern(pattern: Node | undefined): JsonObject {
 }
 
 /** Returns the description and input schema of the default export, or undefined if the source has none. */
-export function describeEntry({ program }: File): { description: string; inputSchema: JsonObject } | undefined {
+export function describeEntry({ program }: File) {
   const exported = program.body.find((statement) => statement.type === "ExportDefaultDeclaration");
   if (!exported) return undefined;
   const declared = declarationsByName(program.body);
@@ -105,5 +106,6 @@ export function describeEntry({ program }: File): { description: string; inputSc
   return {
     description: (leadingComment(exported) || leadingComment(main)).slice(0, 2000),
     inputSchema: typed.type === "object" ? typed : schemaFromPattern(parameter),
+    undeclared: findUndeclaredInputs(parameter, program.body),
   };
 }
