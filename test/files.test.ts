@@ -15,6 +15,8 @@ import { use, withModel } from "./support/model.ts";
 import { body } from "./support/operations.ts";
 import { KEY, newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
+import { PDF } from "./support/sevdesk-books.ts";
+import { startSevdesk } from "./support/sevdesk-server.ts";
 import { describing, json } from "./support/system.ts";
 import { startToolServer } from "./support/tool-server.ts";
 
@@ -46,6 +48,7 @@ const DESCRIPTION = describing({
     },
   },
   "/raw": posting("raw", "application/octet-stream", BINARY),
+  "/scan": posting("scan", "multipart/form-data", { ...object({ file: BINARY }), required: ["file"] }),
   "/csv": posting("csv", "text/csv", { type: "string" }),
   "/form": posting(
     "form",
@@ -74,6 +77,7 @@ async function startArchive(description = DESCRIPTION) {
     const isWrite = request.method === "POST";
     if (isWrite) archive.received.push({ type: request.headers["content-type"], bytes: await buffer(request) });
     const name = isWrite ? archive.receipt : request.url.split("/").at(-1);
+    if (name === "plain") return response.writeHead(200, { "content-type": "text/plain" }).end("Paid");
     if (!DOWNLOADS[name]) return json(response, isWrite ? 201 : 404, { id: "DOC-1" });
     const [type, bytes] = DOWNLOADS[name];
     response
@@ -186,6 +190,69 @@ describe("files", () => {
     expect([leak.status, leak.file, leak.output.includes(KEY)]).toEqual(["succeeded", undefined, false]);
   });
 
+  test("every download has its handle as the file of its answer and of its page, and a missing one says so", async () => {
+    const org = await withArchive(product, "raw", "form", "scan");
+    const client = await mcpClient(product, org.agent.token);
+    for (const name of ["invoice.pdf", "bills.csv"]) {
+      const { file } = await callTool(client, "dms__download", { name });
+      expect(file).toMatchObject({ name, size: DOWNLOADS[name][1].length });
+      const { output, writes } = await org.run(`const page = await api.dms.download.page({ name: "${name}" });
+        await api.dms.raw({ body: page });
+        return [page.file, await files.text(page)];`);
+      expect(output).toEqual([file, expect.stringContaining("119")]);
+      expect((await org.send(writes[0])).bytes).toEqual(DOWNLOADS[name][1]);
+    }
+    const { output } = await org.run(`const read = api.dms.download.page({ name: "plain" });
+      const calls = [files.text((await read).file), files.text(read), files.text(undefined), api.dms.scan({ body: { file: undefined } }), api.dms.form({ body: { more: [undefined] } })];
+      return Promise.all(calls.map((call) => call.catch((error) => error.message)));`);
+    expect(output.slice(0, 2)).toEqual(["Paid", "file: is a promise. Await the read first."]);
+    for (const message of output.slice(2)) {
+      expect(message).toContain(".page(input)).file");
+      expect(message).not.toMatch(/Await|relax/);
+    }
+    expect(JSON.stringify(await callTool(client, "guide", { explain: "api.dms.download" }))).toContain(".page(input)");
+  });
+
+  test("a string is listed as a file and sent under the name that is shown, unless it is only a file's name", async () => {
+    const org = await withArchive(product, "raw", "form");
+    for (const [operation, body] of [
+      ["raw", "inv.pdf"],
+      ["form", { file: "/tmp/inv.pdf" }],
+    ])
+      expect((await org.call(`dms.${operation}`, { body })).message).toContain("is only a file's name or path");
+    const [text, picture] = ["Paid ü\n".repeat(1000), { base64: "AA==", contentType: "image/png" }];
+    const write = await org.call("dms.form", { body: { file: text, more: [picture] } });
+    expect(write.input.body.file).toBe(text);
+    expect(write.files).toMatchObject([{ name: "file.txt", size: 8000, isText: true }, { name: "more.png" }]);
+    expect(await (await org.open(write, write.files[0])).text()).toBe(text);
+    const form = await formOf(await org.send(write));
+    expect([form.get("file").name, form.get("more").name]).toEqual(["file.txt", "more.png"]);
+    const { tools } = await (await mcpClient(product, org.agent.token)).listTools();
+    expect(JSON.stringify(tools.find(({ name }) => name === "dms__form"))).toContain("never a file's name");
+  });
+
+  test("an API's file becomes a sevDesk receipt and a Gmail attachment, and a built-in's file goes to an API", async () => {
+    const [org, books, gmail] = [await withArchive(product, "raw"), await startSevdesk(), await startGmail()];
+    onTestFinished(gmail.stop);
+    const mailbox = { kind: "gmail", address: gmail.url, credential: { type: "bearer", token: GOOGLE_TOKEN } };
+    for (const [name, fields, operations] of [
+      ["books", books.connection, ["updateVoucher", "getInvoicePdf"]],
+      ["mail", mailbox, ["send"]],
+    ]) {
+      await org.admin.post(`${org.base}/connections`, { name, ...fields });
+      await org.admin.post(`${org.base}/connections/${name}/turn-on`, { operations });
+    }
+    await org.goLive("clerk", ["dms", "books", "mail"]);
+    const file = await org.download();
+    await org.send(await org.call("books.updateVoucher", { voucherId: 13, file }));
+    expect(books.writes()[0].body).toContain('filename="invoice.pdf"\r\nContent-Type: application/pdf\r\n\r\n%PDF');
+    await org.send(await org.call("mail.send", { to: "ada@acme.example", subject: "Invoice", attachments: [file] }));
+    const mail = Buffer.from(gmail.writes()[0].body.raw, "base64url").toString();
+    expect(mail.replaceAll("\r\n", "")).toContain(INVOICE.toString("base64"));
+    const { output } = await org.call("books.getInvoicePdf", { invoiceId: 20 });
+    expect((await org.send(await org.call("dms.raw", { body: output }))).bytes).toEqual(Buffer.from(PDF));
+  });
+
   test("a file goes from one kind of connection to another: an MCP tool, a bytea, a mail and an authored proof", async () => {
     const [org, tools, gmail] = [await withArchive(product), await startToolServer(), await startGmail()];
     onTestFinished(gmail.stop);
@@ -206,7 +273,12 @@ describe("files", () => {
     await connect("mail", { kind: "gmail", address: gmail.url, credential: { type: "bearer", token: GOOGLE_TOKEN } });
     await org.admin.post(at("mail/turn-on"), { operations: ["send"] });
     await org.goLive("clerk", ["crm", "books", "mail"]);
-    const [block] = (await org.approve(await org.call("crm.pay", {}))).body.output;
+    const paid = (await org.approve(await org.call("crm.pay", {}))).body;
+    const [block] = paid.output;
+    expect(paid.file).toEqual(block.resource.file);
+    const page = await open(paid.approvalUrl, org.admin);
+    expect(await page.getByRole("link", { name: "Download März.pdf" }).getAttribute("href")).toBe(paid.file.url);
+    await inspect(page, "answer-with-a-file");
     await org.send(await org.call("books.keep", { bytes: block }));
     expect(await db.sql("select bytes from scans")).toEqual([{ bytes: INVOICE }]);
 
@@ -345,11 +417,14 @@ describe("files", () => {
     model.script = [
       use("call", { operation: "api.dms.download", input: { name: "invoice.pdf" } }),
       () => use("run", { code: `return files.text(${JSON.stringify(model.told()[0].output.file)})` }),
-      () => use("call", { operation: "api.dms.raw", input: { body: model.told()[0].output.file } }),
+      () => use("call", { operation: "api.dms.raw", input: { body: model.told()[0].file } }),
+      use("call", { operation: "api.dms.download", input: { name: "bills.csv" } }),
+      () => use("call", { operation: "api.dms.raw", input: { body: model.told()[3].file } }),
     ];
     const hosted = await org.admin.post(`${org.base}/runs`, { agent: "clerk" });
     expect(model.told()[1].output).toEqual(INVOICE_TEXT);
     expect((await org.send(hosted.writes[0])).bytes).toEqual(INVOICE);
+    expect((await org.send(hosted.writes[1])).bytes).toEqual(CSV);
 
     await org.goLive("copier", [], "copy");
     const scripted = await org.admin.post(`${org.base}/runs`, { agent: "copier" });
@@ -387,7 +462,7 @@ describe("files", () => {
   test("an approver sees and opens each file in a plan and on its own page, and an SVG is only downloaded", async () => {
     const org = await withArchive(product, "form", "json", "raw");
     const { runId, writes } = await org.run(`const get = (name) => api.dms.download({ name });
-      await api.dms.form({ body: { note: "For March", file: await get("large.bin"), more: [await get("logo.svg")] } });
+      await api.dms.form({ body: { note: "For March", file: await get("large.bin"), more: [await get("logo.svg"), "Invoice"] } });
       await api.dms.json({ body: { scan: await files.base64(await get("invoice.pdf")) } });
       await api.dms.raw({ body: { base64: btoa("<script>x()</script>"), filename: "page.html", contentType: "text/html" } });`);
     expect(JSON.stringify(writes[0]).length).toBeLessThan(4000);
@@ -400,11 +475,15 @@ describe("files", () => {
       return [file.suggestedFilename(), readFileSync(await file.path())];
     }
     await see(page, "application/octet-stream, 300,000 bytes");
+    await see(page, "A file of 7 bytes, whose contents are this text:");
     await inspect(page, "plan-with-files");
-    expect(await download("scan")).toEqual(["scan.pdf", INVOICE]);
+    expect(await download("scan.pdf")).toEqual(["scan.pdf", INVOICE]);
     expect((await download("page.html"))[0]).toBe("page.html");
     expect(await page.getByText("too long to show").count()).toBe(0);
+    await page.goto(`${product.url}${org.base}/approvals`);
+    await see(page, "A file of 7 bytes");
     await page.goto(writes[0].approvalUrl);
+    expect(await download("more.txt")).toEqual(["more.txt", Buffer.from("Invoice")]);
     await see(page, "For March");
     await inspect(page, "approval-with-files");
     expect(await download("logo.svg")).toEqual(["logo.svg", Buffer.from(DOWNLOADS["logo.svg"][1])]);

@@ -3,12 +3,12 @@ import { Link, useParams } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, LIVE, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
+import { AnswerValues } from "../ui/answer-values.tsx";
 import { Status } from "../ui/badge.tsx";
 import { BesideOutput } from "../ui/beside-output.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
 import { Time } from "../ui/time.tsx";
-import { ValuesTable } from "../ui/values.tsx";
 import { Attempts } from "./attempts.tsx";
 import { Decision } from "./decision.tsx";
 import { Details } from "./details.tsx";
@@ -64,8 +64,8 @@ function WritePage({ write }: { write: Write }) {
       <Details write={write} />
       {(write.output ?? write.headers ?? write.content) !== undefined && (
         <Section title="The system's answer">
-          {write.output != null && <ValuesTable of={write.output} />}
-          <BesideOutput headers={write.headers} file={write.file} content={write.content} />
+          {write.output != null && <AnswerValues of={write.output} />}
+          <BesideOutput output={write.output} headers={write.headers} file={write.file} content={write.content} />
         </Section>
       )}
       <Decision write={write} seenDigest={seenDigest} onReadAgain={() => setSeenDigest(write.digest)} />

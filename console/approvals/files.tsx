@@ -12,9 +12,11 @@ export const hidesValues = ({ abridged, onlyFilesAbridged }: Write): boolean => 
 /** An encoded string this short may be a key or a checksum, which an approver needs to read. */
 const LONGEST_READABLE = 200;
 
-/** Returns the input with each file's name in place of its bytes. */
+/** Returns the input with each file's name in place of its bytes. A file that was given as a string stays readable. */
 export function withFileNames(input: JsonObject, files: ListedFile[]): JsonObject {
-  const names = new Map(files.map(({ at, name }) => [pathOfKeys(splitPath(at).map(stepToKey)), name]));
+  const names = new Map(
+    files.filter(({ isText }) => !isText).map(({ at, name }) => [pathOfKeys(splitPath(at).map(stepToKey)), name]),
+  );
   function visit(value: unknown, path: string): unknown {
     const name = names.get(path);
     if (name !== undefined) return typeof value === "string" && value.length <= LONGEST_READABLE ? value : name;
@@ -25,6 +27,10 @@ export function withFileNames(input: JsonObject, files: ListedFile[]): JsonObjec
     Object.fromEntries(Object.entries(object).map(([key, member]) => [key, visit(member, appendKey(path, key))]));
   return files.length > 0 ? visitMembers(input, "") : input;
 }
+
+/** Says that a string is a whole file, since it could pass for a file's name. */
+export const textFileLabel = ({ size }: ListedFile): string =>
+  `A file of ${size.toLocaleString("en")} bytes, whose contents are this text:`;
 
 /** The server sends the file as a download, so a web page or an SVG never runs on Countersign's origin. */
 export function FileLink({ file, writeId }: { file: Omit<ListedFile, "at">; writeId: string | undefined }) {

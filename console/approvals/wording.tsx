@@ -2,7 +2,7 @@ import type { Write } from "../api.ts";
 import { isObject, listLeaves } from "../json.ts";
 import { viewRequest } from "../kinds/requests.ts";
 import { Exact, Value, ValuesTable } from "../ui/values.tsx";
-import { FileLink, withFileNames } from "./files.tsx";
+import { FileLink, textFileLabel, withFileNames } from "./files.tsx";
 import { FindingsTable } from "./findings.tsx";
 import { describeReference, placeFinder, ReferenceLink } from "./references.tsx";
 
@@ -56,7 +56,8 @@ export function WriteValues({ write }: { write: Shown & { writeId?: string } }) 
     if (file)
       return (
         <>
-          {value !== file.name && (
+          {file.isText && <p className="text-muted">{textFileLabel(file)}</p>}
+          {(file.isText || value !== file.name) && (
             <p>
               <Value of={value} />
             </p>
@@ -78,8 +79,10 @@ export function WriteValues({ write }: { write: Shown & { writeId?: string } }) 
 /** Returns the start of a write's values on one line, so that writes in a list can be told apart. */
 export function previewValues(write: Write, length: number): string {
   if (write.erasedAt) return "Its contents were erased.";
-  const { values, referenceAt } = displayedValues(write);
+  const { values, referenceAt, fileAt } = displayedValues(write);
   function textOf(path: string, value: unknown) {
+    const file = fileAt(path);
+    if (file?.isText) return `${textFileLabel(file)} ${value}`;
     const reference = referenceAt(path);
     if (reference && reference.value === undefined) return `(${describeReference(reference)})`;
     return typeof value === "string" ? value : JSON.stringify(value);

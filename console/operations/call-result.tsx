@@ -1,7 +1,6 @@
 import type { ComponentType } from "react";
 import type { Outputs } from "../api.ts";
 import { WriteLink } from "../approvals/write-link.tsx";
-import { asObject } from "../json.ts";
 import { BesideOutput } from "../ui/beside-output.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Output } from "../ui/output.tsx";
@@ -25,7 +24,6 @@ export function CallResult({ result, View = Output }: CallResultProps) {
       </Notice>
     );
   }
-  const file = asObject(asObject(result.output).file).url;
   return (
     <div className="space-y-3">
       <Notice tone="good">
@@ -35,12 +33,7 @@ export function CallResult({ result, View = Output }: CallResultProps) {
         <Notice key={note}>{note}</Notice>
       ))}
       <View of={result.output} columns={"columns" in result ? result.columns : undefined} />
-      <BesideOutput headers={result.headers} file={result.file} content={result.content} />
-      {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
-        <a href={file} className="button">
-          Download the file
-        </a>
-      )}
+      <BesideOutput output={result.output} headers={result.headers} file={result.file} content={result.content} />
     </div>
   );
 }

@@ -1,8 +1,9 @@
 import { hasMembers, isObject } from "../json.ts";
+import { AnswerValues, asHandle } from "./answer-values.tsx";
 import { ResultTable } from "./result-table.tsx";
-import { CodeBlock, Disclosure, ValuesTable } from "./values.tsx";
+import { CodeBlock, Disclosure } from "./values.tsx";
 
-const isFlat = (row: unknown) => isObject(row) && !Object.values(row).some(hasMembers);
+const isFlat = (row: unknown) => isObject(row) && !asHandle(row) && !Object.values(row).some(hasMembers);
 
 export const AsJson = ({ of }: { of: unknown }) => (
   <Disclosure title="As JSON">
@@ -20,7 +21,7 @@ export const Output = ({ of, columns }: { of: unknown; columns?: string[] | unde
       <ResultTable rows={of} columns={columns} />
     ) : (
       <div>
-        <ValuesTable of={of ?? null} />
+        <AnswerValues of={of ?? null} />
       </div>
     )}
     {hasMembers(of) && <AsJson of={of} />}

@@ -15,8 +15,8 @@ import {
 import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { allowingPlaceholders, checkOperationInput, inputSchemaAt } from "../validation/index.ts";
+import { type JsonObject, valueAtKeys } from "../platform/json.ts";
+import { allowingPlaceholders, checkOperationInput, holdsPlaceholder, inputSchemaAt } from "../validation/index.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError } from "./enabled.ts";
 
@@ -46,8 +46,14 @@ export function completeInput({ connection, operation }: Subject, caller: Caller
 }
 
 /** Lists the files in a prepared call's input. */
-export const filesOf = ({ connection, endpoint, operation: { definition }, input }: Prepared): ListedFile[] =>
-  definition ? listFiles(inputSchemaAt(connection, endpoint, definition), input) : [];
+export function filesOf({ connection, endpoint, operation: { definition }, input }: Prepared): ListedFile[] {
+  if (!definition) return [];
+  const describedTypeAt = (keys: string[]) => connectorOf(connection).describedTypeAt?.(definition, keys);
+  // What a reference will put in a file's place is not known yet.
+  return listFiles(inputSchemaAt(connection, endpoint, definition), input, describedTypeAt).filter(
+    ({ at, isText }) => !isText || !holdsPlaceholder(valueAtKeys(input, at.map(String))),
+  );
+}
 
 /** Checks the input against the operation's schema, and has the connector build the request. Throws `invalid_input`. */
 export function prepare(

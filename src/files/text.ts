@@ -2,8 +2,8 @@
 // can parse it.
 
 import { charsetOf } from "../kinds/api/call.ts";
-import { typeOfContent } from "../kinds/builtins/file-types.ts";
 import type { StoredFile } from "../kinds/files/handles.ts";
+import { typeOfContent } from "../kinds/files/names.ts";
 import { badFile } from "../kinds/knowledge/document.ts";
 import { isDocument, isMisread } from "../kinds/knowledge/formats/detect.ts";
 import { readUpload } from "../kinds/knowledge/reading.ts";
@@ -19,8 +19,8 @@ const EXTENSION_BY_TYPE: Record<string, string> = {
   "text/rtf": ".rtf",
 };
 
-async function whyNotText(bytes: Buffer, declared: string, charset: string | undefined) {
-  const type = (await typeOfContent(bytes)) ?? declared;
+function whyNotText(bytes: Buffer, declared: string, charset: string | undefined) {
+  const type = typeOfContent(bytes) ?? declared;
   if (type.startsWith("image/"))
     return badFile("image", `This file is an image (${type}), and text in a picture is not read.`);
   return badFile(
@@ -40,6 +40,6 @@ export async function readFileText({ bytes, contentType, name }: StoredFile, lim
     return { text, warnings };
   }
   const text = decodeXml(bytes, charset);
-  if (isMisread(text, bytes)) throw await whyNotText(bytes, type, charset);
+  if (isMisread(text, bytes)) throw whyNotText(bytes, type, charset);
   return { text, warnings: [] };
 }

@@ -131,6 +131,8 @@ export interface Connector<Call extends object = object, Request extends Prepare
   inputSchemaFor?(definition: Definition<Call>, config: EndpointConfig): JsonObject;
   /** Returns the schema of every `body` that can be encoded, if a person may relax this definition's body check. */
   encodableBody?(definition: Definition<Call>): JsonObject | undefined;
+  /** Returns the media type as which a file at these keys of the input is sent, if it has none of its own. */
+  describedTypeAt?(definition: Definition<Call>, keys: string[]): string | undefined;
   /**
    * Fills in the defaults that the request will carry. `sent` also lacks the values that the request leaves out, so a
    * grant's terms are checked against that.

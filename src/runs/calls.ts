@@ -6,6 +6,7 @@ import { FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
 import { type Admitted, admitFunction } from "../gate/index.ts";
+import { fileIdsIn } from "../kinds/files/handles.ts";
 import { isBuiltIn } from "../kinds/registry.ts";
 import { CountersignError, invalidField, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
@@ -15,7 +16,7 @@ import type { Answer, Site } from "../sandbox/sandbox.ts";
 import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
-import { answerFileCall, FILE_CALLS } from "./file-calls.ts";
+import { answerFileCall, FILE_CALLS, keepText } from "./file-calls.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
 import { callOperation, type GetCaller, logContent, logOnce } from "./operation-call.ts";
 import { answerResultCall, RESULT_CALL } from "./results/get.ts";
@@ -137,8 +138,12 @@ export async function callReference(
   const result = await callOperation(execution, getCaller, reference, input, site);
   if (result.status !== "succeeded") return result;
   const { output, headers, file, content, paging = { headers: {} } } = result;
-  if (paged) return { output, headers, file, content, paging };
-  if (file)
+  if (paged) {
+    const handle = file ?? (typeof output === "string" ? await keepText(execution, output) : undefined);
+    return { output, headers, file: handle, content, paging };
+  }
+  if (file && execution.onFile) execution.onFile(file);
+  else if (file && fileIdsIn(output).length === 0)
     logOnce(
       execution,
       `${reference} gave a file's contents. To pass on the file itself, use (await ….page(input)).file.`,

@@ -8,6 +8,7 @@ import type { Version } from "../catalog/versions.ts";
 import type { PreparedWrite } from "../gate/index.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import type { Principal } from "../identity/principal.ts";
+import type { KeptFile } from "../kinds/target.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
@@ -40,6 +41,8 @@ export interface Execution extends Runner {
   log: AppendEntry;
   /** Set while a script's stages are running. */
   script?: Version<"script">;
+  /** Set for a single call whose answer has a download's handle beside its output. */
+  onFile?(file: KeptFile): void;
   writes: (Receipt | PreparedWrite)[];
   history: History;
   /** Whether the execution was suspended before. It may then reach a write that it has held already. */

@@ -6,7 +6,7 @@ import { loadGivenFiles } from "../files/given.ts";
 import { readFileText } from "../files/text.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import { encodeText } from "../kinds/api/text-body.ts";
-import { type StoredFile, toInlineFile } from "../kinds/files/handles.ts";
+import { HOW_TO_GET_A_HANDLE, type StoredFile, toInlineFile } from "../kinds/files/handles.ts";
 import { ANY_BYTES, decodeFile, isInlineFile } from "../kinds/files/inline.ts";
 import { CountersignError, invalidField } from "../platform/errors.ts";
 import { parseInput, text } from "../platform/input.ts";
@@ -24,7 +24,7 @@ const ownerOf = ({ snapshot, caller }: Execution): FileOwner => ({
   callerKey: callerKeyOf(caller.actor),
 });
 
-async function openGiven(execution: Execution, given: unknown): Promise<StoredFile> {
+async function openGiven(execution: Execution, { file: given, isPromise }: JsonObject): Promise<StoredFile> {
   const { services } = execution;
   const inline = toInlineFile(
     given,
@@ -35,11 +35,11 @@ async function openGiven(execution: Execution, given: unknown): Promise<StoredFi
     const { bytes, filename = null, contentType = ANY_BYTES } = decodeFile(inline, "file");
     return { bytes, contentType, name: filename };
   }
-  const advice =
-    typeof given === "string" ? "A read that gave a string has given the text already" : "Await the read first";
+  if (isPromise) throw invalidField("file", "is a promise. Await the read first");
+  const ofString = typeof given === "string" ? "A read that gave a string has given the text already. " : "";
   throw invalidField(
     "file",
-    `must be a file that a read or files.create gave: {url, contentType, size, name}. ${advice}`,
+    `must be a file that a read or files.create gave: {url, contentType, size, name}. ${ofString}${HOW_TO_GET_A_HANDLE}`,
   );
 }
 
@@ -48,6 +48,15 @@ async function readText(execution: Execution, file: StoredFile): Promise<string>
   for (const warning of warnings) logOnce(execution, `files.text of ${file.name ?? "a file"}: ${warning}`);
   return text;
 }
+
+/** A text that came with no sign of being a file is stored only when code asks for its page. */
+export const keepText = (execution: Execution, text: string) =>
+  storeFile(
+    execution.services,
+    ownerOf(execution),
+    { bytes: Buffer.from(text), contentType: "text/plain", name: null },
+    "system",
+  );
 
 const newFileSchema = z
   .strictObject({
@@ -75,8 +84,8 @@ async function create(execution: Execution, input: JsonObject) {
   return storeFile(services, ownerOf(execution), file, "code");
 }
 
-async function read(execution: Execution, name: string, given: unknown): Promise<string> {
-  const file = await openGiven(execution, given);
+async function read(execution: Execution, name: string, input: JsonObject): Promise<string> {
+  const file = await openGiven(execution, input);
   const answer = name === "files.text" ? await readText(execution, file) : file.bytes.toString("base64");
   await waitForRoom(execution, answer.length);
   return answer;
@@ -89,6 +98,6 @@ export async function answerFileCall(execution: Execution, name: string, input: 
       "has a reference, which only a write takes. Get the value with await writes.outcome(write)",
     );
   return execution.enqueue<unknown>("file", site, () =>
-    name === "files.create" ? create(execution, input) : read(execution, name, input.file),
+    name === "files.create" ? create(execution, input) : read(execution, name, input),
   );
 }

@@ -3,10 +3,12 @@
 import type { Connection } from "../catalog/connections.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Definition } from "../kinds/definition.ts";
+import { HOW_TO_GET_A_HANDLE } from "../kinds/files/handles.ts";
+import { takesOnlyFileAt } from "../kinds/files/input.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { keysOfPath } from "../platform/field-paths.ts";
-import { asArray, asObject, type JsonObject } from "../platform/json.ts";
+import { asArray, asObject, type JsonObject, valueAtKeys } from "../platform/json.ts";
 import { whyInputIsInvalid } from "./input.ts";
 
 const GUIDE_ONLY = "Not checked against the description, which is only a guide here. The body is sent as given.";
@@ -40,8 +42,13 @@ function relaxedSchemaOf(schema: JsonObject, encodable: JsonObject): JsonObject 
   return relaxed;
 }
 
-const isAboutBody = (refusal: Refusal) =>
-  asArray(refusal?.data.issues).some((issue) => keysOfPath(String(asObject(issue).path))[0] === "body");
+const keysOfIssues = (refusal: Refusal) =>
+  asArray(refusal?.data.issues).map((issue) => keysOfPath(String(asObject(issue).path)));
+
+const isAboutBody = (refusal: Refusal) => keysOfIssues(refusal).some(([first]) => first === "body");
+
+const lacksFile = (refusal: Refusal, schema: JsonObject, input: JsonObject) =>
+  keysOfIssues(refusal).some((keys) => valueAtKeys(input, keys) == null && takesOnlyFileAt(schema, keys));
 
 interface Checked {
   connection: Connection;
@@ -60,6 +67,8 @@ export function checkOperationInput(
   const strict = whyInputIsInvalid(schema, input);
   if (!strict) return { isBodyUnchecked: false };
   const encodable = encodableBodyOf(connection, operation.definition);
+  if ((!encodable || operation.bodyCheck !== "relaxed") && lacksFile(strict, schema, input))
+    throw new CountersignError(strict.code, `${strict.message} It takes a file. ${HOW_TO_GET_A_HANDLE}.`, strict.data);
   if (!encodable) throw strict;
   const relaxed = whyInputIsInvalid(relaxedSchemaOf(schema, encodable), input);
   if (operation.bodyCheck === "relaxed") {

@@ -24,7 +24,7 @@ async function findInContents(
   digest: string,
 ) {
   const given = contents.files?.find((each) => each.digest === digest);
-  const bytes = given && bytesOfListed(valueAtKeys(contents.input, given.at.map(String)));
+  const bytes = given && bytesOfListed(given, valueAtKeys(contents.input, given.at.map(String)));
   const planned = planOf(contents.request)?.files.find((each) => each.digest === digest);
   // A device opens a file by its name, which an input may have left without an extension.
   if (!planned) return given && bytes && withTrueType({ ...given, bytes });

@@ -4,8 +4,8 @@ import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { actorSchema } from "../identity/principal.ts";
-import { keptFile } from "../kinds/builtins/files.ts";
 import { classSchema } from "../kinds/definition.ts";
+import { keptFile } from "../kinds/files/handles.ts";
 import { listedFileSchema } from "../kinds/files/input.ts";
 import { planOf, preparedRequestSchema } from "../kinds/requests.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -79,7 +79,7 @@ export const receiptSchema = z.object({
     .record(z.string(), z.string())
     .optional()
     .describe("The response headers that a next call needs, such as location, and those that the description declares"),
-  file: keptFile.optional().describe("The exact bytes of a download whose output is its text or its JSON"),
+  file: keptFile.optional().describe("The handle of a download, whatever its type"),
   content: z
     .array(z.record(z.string(), z.unknown()))
     .optional()

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { hasMembers, requestJson } from "../../platform/numbers.ts";
 import { ANY_BYTES, decodeFile, exactMediaType, isInlineFile } from "../files/inline.ts";
+import { refuseFileName } from "../files/names.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Content } from "./call.ts";
 import { encodeMultipart } from "./multipart.ts";
@@ -42,6 +43,7 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
     const multipart = encodeMultipart(content, value);
     return { contentType: multipart.contentType, ...toRequestBody(multipart.bytes) };
   }
+  if (typeof value === "string") refuseFileName(value, "body");
   const file = decodeFile(value, "body");
   const type = exactMediaType(contentType) ?? file.contentType ?? ANY_BYTES;
   return {
@@ -49,6 +51,10 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
     ...toRequestBody(typeof value === "string" ? encodeText(value, type, "body") : file.bytes),
   };
 }
+
+/** Returns the media type that the description gives for the body, or for this part of it. */
+export const describedTypeOf = (content: Content | null, part: string | undefined): string | undefined =>
+  exactMediaType(part === undefined ? content?.mediaType : content?.fields?.[part]?.contentType);
 
 /** The schema of every body that can be encoded in this format. A text or a file is never checked for more than that. */
 export function encodableBody(content: Content | null): JsonObject | undefined {

@@ -4,7 +4,7 @@ import { PLAIN_TYPES } from "../credential.ts";
 import type { HttpRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { authoredCandidate } from "./authored.ts";
-import { encodableBody } from "./body.ts";
+import { describedTypeOf, encodableBody } from "./body.ts";
 import type { ApiCall } from "./call.ts";
 import { discover } from "./discover.ts";
 import { completeInput, inputSchemaFor, prepareWithFixed } from "./fixed.ts";
@@ -16,7 +16,7 @@ export const api: Connector<ApiCall, HttpRequest> = {
   namespace: {
     name: "api",
     manual:
-      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. For the headers of a read, api.name.operation.page(input) gives { output, headers, paging }: headers has etag, location and the like, and paging.nextInput gets the next page. A sent write has headers too, where location may name the new record: after await writes.outcome(write), read them from await writes.get(write.writeId).",
+      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. For the headers of a read, api.name.operation.page(input) gives { output, headers, paging }: headers has etag, location and the like, and paging.nextInput gets the next page. For a download of any type, it also gives file, the handle to pass on or to read with files.text. A sent write has headers too, where location may name the new record: after await writes.outcome(write), read them from await writes.get(write.writeId).",
   },
   credentialTypes: [...PLAIN_TYPES, "oauth2_client_credentials", "oauth2_authorization_code"],
   usesHttp: true,
@@ -37,6 +37,7 @@ export const api: Connector<ApiCall, HttpRequest> = {
   toAuthored,
   inputSchemaFor,
   encodableBody: ({ call }) => encodableBody(call.body),
+  describedTypeAt: ({ call }, [input, part]) => (input === "body" ? describedTypeOf(call.body, part) : undefined),
   completeInput,
   prepare: prepareWithFixed,
   send,

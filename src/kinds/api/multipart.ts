@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { asObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
 import { ANY_BYTES, decodeFile, exactMediaType, isInlineFile } from "../files/inline.ts";
+import { madeUpName, refuseFileName } from "../files/names.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
 import { percentEncode, toFields, unencoded, valueText } from "./styles.ts";
 import { encodeText } from "./text-body.ts";
@@ -24,10 +25,12 @@ function fieldParts(name: string, value: unknown, { spelling, contentType, file 
   const asJson = described !== undefined && isJsonMediaType(described);
   return (Array.isArray(value) && (file || !asJson) ? value : [value]).map((item) => {
     if (file && (typeof item === "string" || isInlineFile(item))) {
+      const isText = typeof item === "string";
+      if (isText) refuseFileName(item, `body.${name}`);
       const given = decodeFile(item, `body.${name}`);
       const type = given.contentType ?? described ?? ANY_BYTES;
-      const bytes = typeof item === "string" ? encodeText(item, type, `body.${name}`) : given.bytes;
-      return part(name, bytes, type, given.filename ?? name);
+      const bytes = isText ? encodeText(item, type, `body.${name}`) : given.bytes;
+      return part(name, bytes, type, given.filename ?? madeUpName(name, bytes, type, isText));
     }
     return part(name, valueText(item), described ?? (hasMembers(item) ? "application/json" : undefined));
   });

@@ -2,10 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { unescape as percentDecode } from "node:querystring";
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { parseJson } from "../../platform/json.ts";
+import { asObject, parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { parseRedacted, type Redactor } from "../../platform/redaction.ts";
 import { decodeMarkup, decodeText, decodeXml } from "../../platform/text.ts";
+import { keptFile } from "../files/handles.ts";
 import type { KeptFile, Target } from "../target.ts";
 import { charsetOf, isJsonMediaType } from "./call.ts";
 import { upstreamError } from "./diagnosis.ts";
@@ -13,6 +14,8 @@ import { SNIFFED_BYTES } from "./web-page.ts";
 
 const TEXT_MEDIA_TYPE =
   /^(text\/|application\/([\w.-]+\+)?(x-)?(xml|yaml|javascript|(nd)?json|jsonl|www-form-urlencoded)\s*(;|$))/i;
+
+const TEXT_FILE_TYPE = /^text\/(csv|tab-separated-values|calendar|vcard)\b/i;
 
 const JSON_OPENERS = Buffer.from("{[");
 
@@ -103,17 +106,23 @@ export async function readOutput(
   }
 }
 
-/** Whether the output, saved as UTF-8, would lack something of the file: its name, its encoding or its very bytes. */
+/** Whether the output, saved as UTF-8, would lack something of the file: its name, its type, its encoding or its very bytes. */
 function isMoreThanItsText(response: OutboundResponse): boolean {
   const { body, headers } = response;
   if (/^\s*attachment/i.test(String(headers["content-disposition"]))) return true;
   if (isJson(response) || body.length === 0) return false;
+  if (TEXT_FILE_TYPE.test(contentType(response))) return true;
   return fileName(response) !== null || !body.equals(Buffer.from(textOf(response)));
 }
 
-/** Keeps the bytes of a download that `readOutput` gives as text or as a value, so that it too can be sent on unchanged. */
-export async function keepTextAsFile(response: OutboundResponse, { keepFile }: Target): Promise<KeptFile | undefined> {
+/** Returns a download's handle. If `readOutput` gave it as text or as a value, its bytes are kept now. */
+export async function fileOfDownload(
+  response: OutboundResponse,
+  output: unknown,
+  { keepFile }: Target,
+): Promise<KeptFile | undefined> {
   const mediaType = mediaTypeOrText(response);
-  if (!TEXT_MEDIA_TYPE.test(mediaType) || !isMoreThanItsText(response)) return undefined;
+  if (!TEXT_MEDIA_TYPE.test(mediaType)) return keptFile.safeParse(asObject(output).file).data;
+  if (!isMoreThanItsText(response)) return undefined;
   return keepFile(response.body, mediaType, fileName(response));
 }

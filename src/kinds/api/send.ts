@@ -8,7 +8,7 @@ import type { Outcome, Target } from "../target.ts";
 import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { readPaging } from "./paging.ts";
-import { keepTextAsFile, lostCharacterNotes, readOutput } from "./response.ts";
+import { fileOfDownload, lostCharacterNotes, readOutput } from "./response.ts";
 import { headersForCaller } from "./response-headers.ts";
 import { findHiddenFailure } from "./success.ts";
 
@@ -53,7 +53,7 @@ export async function send(
   const file =
     request.method === "HEAD"
       ? undefined
-      : await keepTextAsFile(response, target).catch((error) => {
+      : await fileOfDownload(response, output, target).catch((error) => {
           notes = [...(notes ?? []), publicError(error).message];
         });
   return {

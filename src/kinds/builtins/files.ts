@@ -10,14 +10,6 @@ import { ANY_BYTES, decodeFile } from "../files/inline.ts";
 import { replaceSchemas, TAKES_FILE } from "../files/schema.ts";
 import type { Target } from "../target.ts";
 
-/** The output schema of a file that Countersign has stored for the caller. */
-export const keptFile = z.object({
-  url: z.string(),
-  contentType: z.string(),
-  size: z.number(),
-  name: z.string().nullable(),
-});
-
 /**
  * The input schema of a file. Extra fields are allowed, so that a file from a read's output can be passed on unchanged.
  */

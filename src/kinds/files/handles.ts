@@ -1,5 +1,6 @@
 // A handle is what a caller gets for a stored file: `{url, contentType, size, name}`. Only the id in its URL says which
 // file it is, and the URL is never fetched.
+import { z } from "zod";
 import { invalidField } from "../../platform/errors.ts";
 import { asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
@@ -13,6 +14,14 @@ export interface StoredFile {
 
 /** The caller's own stored files that an input names, by their ids. */
 export type OwnFiles = ReadonlyMap<string, StoredFile>;
+
+/** The output schema of a file that Countersign has stored for the caller. */
+export const keptFile = z.object({
+  url: z.string(),
+  contentType: z.string(),
+  size: z.number(),
+  name: z.string().nullable(),
+});
 
 const NAME_LENGTH = 255;
 
@@ -35,11 +44,14 @@ export function fileIdsIn(value: unknown, found: string[] = []): string[] {
   return found;
 }
 
+export const HOW_TO_GET_A_HANDLE =
+  "A download's handle is the file in its answer, and in code (await api.name.operation.page(input)).file. files.create makes a new one";
+
 /** A caller cannot tell another's file from one that never existed. */
 const noSuchFile = (path: string) =>
   invalidField(path, "is not a file from one of your own calls, or has expired. Read or create the file again");
 
-/** A custom API's read gives `{file}`, and an MCP server's block has `file` or `resource.file`. */
+/** An answer, a page and a custom API's output have `file`, and an MCP server's block has that or `resource.file`. */
 function unwrap(value: unknown): JsonObject | undefined {
   if (typeof value === "string") return fileIdOf(value) ? { url: value } : undefined;
   if (!isObject(value)) return undefined;

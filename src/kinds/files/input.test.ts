@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { toInput } from "../postgres/schemas.ts";
 import { fileSchema } from "./inline.ts";
 import { listFiles, withFilesAsSent, withFilesInline } from "./input.ts";
+import { madeUpName, refuseFileName } from "./names.ts";
 import { isFileSchema, withFilesShown } from "./schema.ts";
 
 const url = "https://countersign.test/api/v1/orgs/org_1/files/file_1";
@@ -74,3 +75,21 @@ test("callers are shown which inputs take a file, and a schema with none is left
   const { x } = withFilesShown(schemaOf({ type: "array", items: { ...fileSchema, description: "Scans" } })).properties;
   expect([x.items.description, x.items.anyOf.map(isFileSchema)]).toEqual(["Scans", [true, false]]);
 });
+
+test("a name or path is refused as a file's contents, and a text that mentions one is not", () => {
+  for (const text of ["inv.pdf", "/tmp/in/März 2026.XLSX", "C:\\Scans\\a.png", "file:///a.csv", "./notes.md"])
+    expect(() => refuseFileName(text, "x"), text).toThrow("x: is only a file's name or path");
+  const prose = "The total is in the attached invoice.pdf";
+  for (const text of ["", "a.pdf\n", "id,a.pdf", "logo=a.png", "example.org", "1.50", "https://a.test/a.pdf", prose])
+    expect(() => refuseFileName(text, "x"), text).not.toThrow();
+});
+
+test.each([
+  ["file", "%PDF-1.7", "application/octet-stream", false, "file.pdf"],
+  ["files[]", "a;b", "Text/CSV; charset=utf-8", true, "files.csv"],
+  ["note", "Paid", "application/octet-stream", true, "note.txt"],
+  ["meta.json", "{}", "application/json", true, "meta.json"],
+  ["blob", "\0", "application/octet-stream", false, "blob"],
+])("an unnamed %s of %j as %s is named after its type", (input, text, type, isText, name) =>
+  expect(madeUpName(input, Buffer.from(text), type, isText)).toBe(name),
+);

@@ -8,9 +8,11 @@ import { pathOfKeys } from "../../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../platform/json.ts";
 import { decodeXml } from "../../platform/text.ts";
 import { charsetOf } from "../api/call.ts";
+import { encodeText } from "../api/text-body.ts";
 import { flatten, typesOf } from "../json-schema.ts";
 import { fileIdOf, fileIdsIn, type OwnFiles, toInlineFile } from "./handles.ts";
 import { ANY_BYTES, decodeFile, isBase64, isInlineFile } from "./inline.ts";
+import { madeUpName } from "./names.ts";
 import { type FileForm, fileFormOf, takesFiles } from "./schema.ts";
 
 /** One place in an input, with the schemas that may apply to it. */
@@ -22,6 +24,20 @@ interface Place {
 
 const pathOf = ({ at }: Place) => pathOfKeys(at.map(String));
 
+const ofItem = (schemas: JsonObject[], index: number) =>
+  schemas.map((each) => asArray(each.prefixItems)[index] ?? each.items);
+const ofMember = (schemas: JsonObject[], key: string) =>
+  schemas.map((each) => asObject(each.properties)[key] ?? each.additionalProperties);
+
+/** Whether the input at these keys takes nothing but a file. */
+export function takesOnlyFileAt(schema: JsonObject, keys: string[]): boolean {
+  const defs = asObject(schema.$defs);
+  const inside = (outer: JsonObject[], key: string) =>
+    flatten(/^\d+$/.test(key) ? ofItem(outer, Number(key)) : ofMember(outer, key), defs);
+  const schemas = keys.reduce(inside, flatten([schema], defs));
+  return [...schemas, ...inside(schemas, "0")].some((each) => fileFormOf(each) === "whole");
+}
+
 /** Copies an input. Where `replace` returns a value, that takes the place, and its members are not visited. */
 function mapPlaces(schema: JsonObject, input: JsonObject, replace: (value: unknown, place: Place) => unknown) {
   const defs = asObject(schema.$defs);
@@ -29,11 +45,10 @@ function mapPlaces(schema: JsonObject, input: JsonObject, replace: (value: unkno
     const schemas = flatten(candidates, defs);
     const replaced = replace(value, { at, schemas, form: schemas.map(fileFormOf).find(Boolean) });
     if (replaced !== undefined) return replaced;
-    const ofItem = (index: number) => schemas.map((each) => asArray(each.prefixItems)[index] ?? each.items);
-    const ofMember = (key: string) =>
-      schemas.map((each) => asObject(each.properties)[key] ?? each.additionalProperties);
-    if (Array.isArray(value)) return value.map((item, index) => visit(item, ofItem(index), [...at, index]));
-    return isObject(value) ? mapValues(value, (member, key) => visit(member, ofMember(key), [...at, key])) : value;
+    if (Array.isArray(value)) return value.map((item, index) => visit(item, ofItem(schemas, index), [...at, index]));
+    return isObject(value)
+      ? mapValues(value, (member, key) => visit(member, ofMember(schemas, key), [...at, key]))
+      : value;
   }
   return asObject(visit(input, [schema], []));
 }
@@ -92,6 +107,7 @@ export const listedFileSchema = z.object({
   contentType: z.string(),
   size: z.number(),
   digest: z.string(),
+  isText: z.literal(true).optional().describe("The string at its place in the input is the file's contents"),
 });
 
 /** A file in a write's input, as its approver is told of it. */
@@ -101,37 +117,43 @@ export type ListedFile = z.infer<typeof listedFileSchema> & Pick<Place, "at">;
 const MOST_LISTED = 100;
 const LISTED_NAME_LENGTH = 1000;
 
-/** A string in an encoding is a file's bytes too. Any other string is text, which an approver reads where it stands. */
+/** A string in an encoding is a file's bytes too. A text body is not listed, since an approver reads it where it stands. */
 function decodePlace(value: unknown, place: Place): ReturnType<typeof decodeFile> | undefined {
   const { form } = place;
   if (form && isInlineFile(value)) return isBase64(value.base64) ? decodeFile(value, pathOf(place)) : undefined;
-  if (typeof value !== "string" || value === "") return undefined;
+  if (typeof value !== "string" || (value === "" && form !== "whole")) return undefined;
+  if (form === "whole") return decodeFile(value, pathOf(place));
   if (form === "bytea") return value.startsWith("\\x") ? { bytes: Buffer.from(value.slice(2), "hex") } : undefined;
   return form?.startsWith("base64") && isBase64(value) ? { bytes: Buffer.from(value, "base64") } : undefined;
 }
 
 /** Lists the files of an input that has passed its checks. */
-export function listFiles(schema: JsonObject, input: JsonObject): ListedFile[] {
+export function listFiles(
+  schema: JsonObject,
+  input: JsonObject,
+  describedTypeAt?: (keys: string[]) => string | undefined,
+): ListedFile[] {
   const files: ListedFile[] = [];
   if (!takesFiles(schema)) return files;
   mapPlaces(schema, input, (value, place) => {
     const decoded = files.length < MOST_LISTED ? decodePlace(value, place) : undefined;
     if (!decoded) return undefined;
     const { at } = place;
-    const {
-      bytes,
-      filename = String(at.findLast((key) => typeof key === "string")),
-      contentType = ANY_BYTES,
-    } = decoded;
-    const name = filename.slice(-LISTED_NAME_LENGTH);
-    files.push({ at, name, contentType, size: bytes.length, digest: hash("sha256", bytes) });
+    const isText = place.form === "whole" && typeof value === "string";
+    const contentType = decoded.contentType ?? describedTypeAt?.(at.map(String)) ?? ANY_BYTES;
+    const bytes = isText ? encodeText(value, contentType, pathOf(place)) : decoded.bytes;
+    const key = String(at.findLast((each) => typeof each === "string"));
+    const name = (decoded.filename ?? madeUpName(key, bytes, contentType, isText)).slice(-LISTED_NAME_LENGTH);
+    files.push({ at, name, contentType, size: bytes.length, digest: hash("sha256", bytes), ...(isText && { isText }) });
     return value;
   });
   return files;
 }
 
 /** Returns the bytes of a listed file, from the value at its place. */
-export const bytesOfListed = (value: unknown): Buffer =>
-  typeof value === "string" && value.startsWith("\\x")
+export function bytesOfListed({ isText, contentType }: ListedFile, value: unknown): Buffer {
+  if (isText) return encodeText(String(value), contentType, "file");
+  return typeof value === "string" && value.startsWith("\\x")
     ? Buffer.from(value.slice(2), "hex")
     : Buffer.from(String(isInlineFile(value) ? value.base64 : value), "base64");
+}

@@ -63,6 +63,9 @@ const FILE = {
   properties: { url: TEXT, base64: TEXT, filename: TEXT, contentType: TEXT },
 };
 
+/** It has a format so that even the shortest listing says what the string is. */
+const CONTENTS = { type: "string", format: "text to upload, never a file's name" };
+
 /**
  * Whether this part of a caller's schema stands for a file. Where a string will do too, the file is one branch of an
  * `anyOf`.
@@ -78,7 +81,7 @@ function showAsFile(schema: JsonObject): JsonObject | undefined {
   // The form that a grant's terms judge comes first.
   return {
     ...(description !== undefined && { description }),
-    anyOf: form === "whole" ? [FILE, TEXT] : [asString, FILE],
+    anyOf: form === "whole" ? [FILE, CONTENTS] : [asString, FILE],
   };
 }
 

@@ -2,7 +2,7 @@ import { unescape as percentDecode } from "node:querystring";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import { parseRedacted } from "../../platform/redaction.ts";
 import { ANY_BYTES } from "../files/inline.ts";
-import type { Success, Target } from "../target.ts";
+import type { KeptFile, Success, Target } from "../target.ts";
 import { withoutMirrors } from "./mirrors.ts";
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}/;
@@ -49,7 +49,7 @@ async function outputOfBlocks(blocks: JsonObject[], target: Target): Promise<unk
  * Returns a tool's redacted answer. The output is `structuredContent` if present, else a single text block (parsed if it
  * is JSON), else the list of content blocks. Blocks that add to `structuredContent` are kept as `content`.
  */
-export async function toolAnswer(result: JsonObject, target: Target): Promise<Pick<Success, "output" | "content">> {
+async function answerOfResult(result: JsonObject, target: Target): Promise<Pick<Success, "output" | "content">> {
   const { structuredContent: structured = null } = result;
   const { redact, limits } = target;
   const blocks = asArray(result.content).map(asObject);
@@ -57,4 +57,19 @@ export async function toolAnswer(result: JsonObject, target: Target): Promise<Pi
   const beside = await storeFiles(withoutMirrors(blocks, structured, limits.jsonDepth), target);
   const content = beside.map((block) => asObject(redact.value(block)));
   return { output: redact.value(structured), ...(content.length > 0 && { content }) };
+}
+
+/** Returns a tool's answer. If it has just one file, that is also its `file`, as for an API's download. */
+export async function toolAnswer(
+  result: JsonObject,
+  target: Target,
+): Promise<Pick<Success, "output" | "content" | "file">> {
+  const files: KeptFile[] = [];
+  const keepFile: Target["keepFile"] = async (...given) => {
+    const file = await target.keepFile(...given);
+    files.push(file);
+    return file;
+  };
+  const answer = await answerOfResult(result, { ...target, keepFile });
+  return files.length === 1 ? { ...answer, file: files[0] } : answer;
 }

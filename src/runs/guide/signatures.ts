@@ -62,10 +62,16 @@ async function withTypes(db: Db, held: Held, groups: Groups): Promise<Typed> {
 
 const isWrite = ({ operation }: Held) => operation !== undefined && operation.class !== "read";
 
+const HOW_TO_DOWNLOAD = " // text comes as a string; for a file of any type: const { file } = await ….page(input)";
+
+/** One operation may answer with a PDF today and with a CSV tomorrow, whichever of them it has been seen to give. */
+const mayDownload = ({ name }: Held, output: string) =>
+  name.startsWith("api.") && /(^|\| )(string|\{ file\??: FileHandle \})( \||$)/.test(output);
+
 /** What a call returns, up to the end of its signature's line. */
 function resultOf(held: Held, output: string): string {
   if (held.operation?.definition?.classPerCall) return `Promise<unknown | ${WRITE}>;`;
-  if (!isWrite(held)) return `Promise<${output}>;`;
+  if (!isWrite(held)) return `Promise<${output}>;${mayDownload(held, output) ? HOW_TO_DOWNLOAD : ""}`;
   return output === "unknown" ? `Promise<${WRITE}>;` : `Promise<${WRITE}>; // its output, once sent: ${output}`;
 }
 

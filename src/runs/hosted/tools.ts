@@ -3,6 +3,7 @@
 // well use.
 
 import { z } from "zod";
+import { FUNCTIONS } from "../../catalog/grants.ts";
 import { id, jsonObject, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { hasEnded, type Receipt } from "../../writes/index.ts";
@@ -47,13 +48,20 @@ const call = modelTool({
     input: jsonObject.default({}),
   }),
   title: ({ operation }) => `Call ${operation}`,
-  call({ caller, held, execute }: TaskContext, { operation, input }) {
-    // Resolve the name as code would, because a built-in's name can stand for several connections.
-    if (held.some(({ name }) => name === operation))
-      return execute((execution) => answerUnsavedCode(execution, caller)(operation, input, FIRST_SITE));
-    // Any other name still goes to the gate, which logs its answer.
+  async call({ caller, held, execute }: TaskContext, { operation, input }) {
     const reference = operation.split(".").slice(-2).join(".");
-    return execute((execution) => callReference(execution, caller, reference, input, FIRST_SITE));
+    const beside: JsonObject = {};
+    const onFile = (file: unknown) => Object.assign(beside, { file });
+    const answer = await execute((started) => {
+      // What a function downloads is its own affair.
+      const execution = reference.startsWith(`${FUNCTIONS}.`) ? started : { ...started, onFile };
+      // Resolve the name as code would, because a built-in's name can stand for several connections. Any other name
+      // still goes to the gate, which logs its answer.
+      return held.some(({ name }) => name === operation)
+        ? answerUnsavedCode(execution, caller)(operation, input, FIRST_SITE)
+        : callReference(execution, caller, reference, input, FIRST_SITE);
+    });
+    return { ...answer, ...beside };
   },
 });
 

@@ -71,6 +71,10 @@ export function guest(host: Host, globals: string[], { watch, withWrites, parse 
     });
   }
 
+  /** As JSON, a promise could not be told from an empty object. */
+  const readFile = (name: string, file: unknown) =>
+    call(name, file instanceof NativePromise ? { isPromise: true } : { file });
+
   /** Returns a proxy on which any chain of properties, such as `api.finance.getInvoice`, can be called. */
   function callProxy(name: string): unknown {
     const members: Record<string, unknown> = Object.create(null);
@@ -115,8 +119,8 @@ export function guest(host: Host, globals: string[], { watch, withWrites, parse 
     writes,
     results: { get: (id: unknown) => call("results.get", { id }) },
     files: {
-      text: (file: unknown) => call("files.text", { file }),
-      base64: (file: unknown) => call("files.base64", { file }),
+      text: (file: unknown) => readFile("files.text", file),
+      base64: (file: unknown) => readFile("files.base64", file),
       create: (file: unknown) => call("files.create", file),
     },
     console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },

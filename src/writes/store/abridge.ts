@@ -32,7 +32,9 @@ function firstValues(value: unknown, room: number): unknown {
 const SHOWN_FILE_BYTES = 4096;
 
 /** Cuts the bytes of the files out of the input, and the texts that carry them out of the request. */
-export function abridgeFiles({ input, request, files = [] }: WriteContents): ShownContents | undefined {
+export function abridgeFiles({ input, request, files: listed = [] }: WriteContents): ShownContents | undefined {
+  // A file that was given as a string is there to be read, like any other text.
+  const files = listed.filter(({ isText }) => !isText);
   if (files.reduce((total, { size }) => total + size, 0) <= SHOWN_FILE_BYTES) return undefined;
   const cutBytes = (bytes: unknown) => cutText(String(bytes), 2 * KEPT_CHARACTERS);
   const withoutBytes = withValues(input, files, ({ at }) => {

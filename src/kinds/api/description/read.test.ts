@@ -165,7 +165,7 @@ test("Swagger 2.0 has its list formats, forms and files, also from other files",
   expect(line(request("getX", { a: two, b: two, c: two }))).toBe("GET /v1/x?a=1,2&b=1&b=2&c=1%092");
   expect(() => request("putX", { body: {} })).toThrow("body.id: is required");
   expect(request("postX", { body: { tags: two } }).body).toBe("tags=1,2");
-  expect(request("patchX", { body: { scan: "abc" } }).body).toContain('name="scan"; filename="scan"');
+  expect(request("patchX", { body: { scan: "abc" } }).body).toContain('name="scan"; filename="scan.txt"');
 });
 
 test("a Google discovery document has nested resources, names that span a path, and uploads", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CountersignError } from "../../../platform/errors.ts";
 import { id, text } from "../../../platform/input.ts";
-import { keptFile } from "../files.ts";
+import { keptFile } from "../../files/handles.ts";
 import { MESSAGES } from "../google/limits.ts";
 import { cutShort, quotaWait, readWithinQuota } from "../google/reading-many.ts";
 import { fetchDraft, fetchMessage, fetchProfile, fetchThread, messageId, profile, read } from "./api.ts";

@@ -3,7 +3,8 @@
 import { z } from "zod";
 import { CountersignError } from "../../../platform/errors.ts";
 import { text } from "../../../platform/input.ts";
-import { fileInput, keptFile, multipartForm } from "../files.ts";
+import { keptFile } from "../../files/handles.ts";
+import { fileInput, multipartForm } from "../files.ts";
 import type { Integration } from "../integration.ts";
 import { methodsFor, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";

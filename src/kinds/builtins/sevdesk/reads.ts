@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keptFile } from "../files.ts";
+import { keptFile } from "../../files/handles.ts";
 import type { Answer } from "../provider.ts";
 import * as lookups from "./lookups.ts";
 import { contact, invoice, invoicePosition, voucher, voucherPosition } from "./records.ts";
