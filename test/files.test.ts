@@ -228,7 +228,7 @@ describe("files", () => {
     const form = await formOf(await org.send(write));
     expect([form.get("file").name, form.get("more").name]).toEqual(["file.txt", "more.png"]);
     const { tools } = await (await mcpClient(product, org.agent.token)).listTools();
-    expect(JSON.stringify(tools.find(({ name }) => name === "dms__form"))).toContain("never a file's name");
+    expect(JSON.stringify(tools.find(({ name }) => name === "dms__form"))).toContain("file-contents");
   });
 
   test("an API's file becomes a sevDesk receipt and a Gmail attachment, and a built-in's file goes to an API", async () => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { findFile } from "../files/files.ts";
+import { madeUpName } from "../kinds/files/names.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import { orgAction } from "./action.ts";
@@ -18,5 +19,6 @@ export const get = orgAction("GET", "/files/{fileId}", "Download a file that a s
       const message = "The file does not exist, has expired or is not yours. Make the call again.";
       throw new CountersignError("not_found", message);
     }
-    return new File([file.bytes], file.name ?? input.fileId, { type: file.contentType });
+    const name = file.name ?? madeUpName(input.fileId, file.bytes, file.contentType, false);
+    return new File([file.bytes], name, { type: file.contentType });
   });

@@ -64,7 +64,7 @@ const FILE = {
 };
 
 /** It has a format so that even the shortest listing says what the string is. */
-const CONTENTS = { type: "string", format: "text to upload, never a file's name" };
+const CONTENTS = { ...TEXT, format: "file-contents", description: "Or the text to upload, never a name or path" };
 
 /**
  * Whether this part of a caller's schema stands for a file. Where a string will do too, the file is one branch of an
