@@ -30,7 +30,7 @@ components: {schemas: {File: {type: string, format: binary}}}`,
     properties: { file: { $ref: "../api/openapi.yaml#/components/schemas/File" }, next: { $ref: "#" } },
   }),
 };
-const SCAN = { $defs: { scan: { required: ["file"] }, File: { format: "binary" } } };
+const SCAN = { $defs: { scan: { required: ["file"] }, File: { anyOf: [{ format: "file" }, { type: "string" }] } } };
 
 function folderOf(files) {
   const folder = scratchFolder("description");
