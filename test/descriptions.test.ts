@@ -30,7 +30,7 @@ components: {schemas: {File: {type: string, format: binary}}}`,
     properties: { file: { $ref: "../api/openapi.yaml#/components/schemas/File" }, next: { $ref: "#" } },
   }),
 };
-const SCAN = { $defs: { scan: { required: ["file"] }, File: { anyOf: [{ format: "file" }, { type: "string" }] } } };
+const SCAN = { $defs: { scan: { required: ["file"] }, File: { format: "binary" } } };
 
 function folderOf(files) {
   const folder = scratchFolder("description");
@@ -62,7 +62,7 @@ test("a page leads to a description in many files, each fetched once and with th
   });
   expect(await org.admin.get(`${org.finance}/operations/upload`)).toMatchObject({
     source: "served",
-    inputSchema: SCAN,
+    inputSchema: { $defs: { ...SCAN.$defs, File: { anyOf: [{ format: "file" }, { type: "string" }] } } },
   });
   expect(org.system.received.map(({ headers }) => headers.authorization)).toEqual(Array(5).fill(`Bearer ${KEY}`));
 });
