@@ -176,6 +176,28 @@ describe("files", () => {
     expect(JSON.stringify(await callTool(client, "guide", { search: "dms form" }))).toContain("file?: FileHandle");
   });
 
+  test("a model is told which read gives a file, and get_write never gives it a file's bytes", async () => {
+    const org = await withArchive(product, "raw", "form", "json");
+    const client = await mcpClient(product, org.agent.token);
+    const { tools } = await client.listTools();
+    expect(tools.find(({ name }) => name === "dms__download").description).toContain("Gives a file.");
+    const base64 = btoa("Total 119");
+    const file = { base64, filename: "a.txt", contentType: "text/plain" };
+    for (const [tool, body] of [
+      ["dms__raw", file],
+      ["dms__raw", await org.download("large.bin")],
+      ["dms__form", { note: "Scan", more: [file] }],
+      ["dms__json", { note: "Scan", scan: base64, copy: file }],
+    ]) {
+      const { writeId } = await callTool(client, tool, { body });
+      const { input, request, files } = await callTool(client, "get_write", { writeId });
+      expect([input.body.note, files[0].digest]).toEqual([body.note, expect.any(String)]);
+      expect(JSON.stringify(input)).toContain("left out the file's bytes");
+      expect(request.body).toContain("the write sends a file");
+      expect(JSON.stringify([input, request])).not.toMatch(new RegExp(`${base64}|Total 119|[\\w+/]{100}`));
+    }
+  });
+
   test("a text download is still its text, and travels as a file in its own encoding, as does a write's answer", async () => {
     const org = await withArchive(product, "csv");
     const { output, file } = await org.call("dms.download", { name: "bills.csv" });

@@ -178,14 +178,14 @@ describe.each(ENGINES)("on %s", (engine) => {
       const org = await withWaitingRuns(product);
       const mcp = await mcpClient(product, org.agent.token);
       const { runId, writes } = await org.run(ONE_ROUND);
-      const current = () => callTool(mcp, "get_run", { runId, waitSeconds: 50 });
+      const current = (waitSeconds = 50) => callTool(mcp, "get_run", { runId, waitSeconds });
       org.system.answer = (_request, response) => json(response, 422, {});
       await org.approve(writes[0]);
       expect(await current()).toMatchObject({ status: "failed", code: "write_not_sent" });
 
       org.system.answer = (_request, response) => json(response, 200, { id: "PAY-1" });
       const again = await org.admin.post(`${org.base}/writes/${writes[0].writeId}/requeue`);
-      expect((await current()).next).toContain(`${again.writeId} again, and it is now pending. Do not make it`);
+      expect((await current(0)).next).toContain(`${again.writeId} again, and it is now pending. Do not make it`);
       await org.approve(again);
       expect((await current()).next).toMatch(/will not go on.*it is now sent\. Do not make it/);
     });

@@ -167,6 +167,7 @@ test("guide gives the AGENTS.md, the live instructions and what the caller holds
   const client = await mcpClient(product, org.agent.token);
   expect(await callTool(client, "guide")).toMatchObject({
     agentsMd: "Use finance for invoices.",
+    routeRule: expect.stringContaining("AGENTS.md"),
     instructions: "Be exact.",
     operations: [
       { name: "finance.getInvoice", waitsForApproval: false },
@@ -181,6 +182,10 @@ test("guide gives the AGENTS.md, the live instructions and what the caller holds
   expect(signatures).toContain(
     "api.finance.pay(input: { body: { amount: number; memo?: string; entry?: number }; operationId?: string }): Promise<Write>;",
   );
+  for (const explain of ["api.finance.pay", "finance.pay", "finance__pay"]) {
+    const one = await callTool(client, "guide", { explain });
+    expect([one.manual, one.inputSchema.required]).toEqual([undefined, ["body"]]);
+  }
   expect((await callTool(client, "guide", { search: "payment" })).operations).toMatchObject([{ name: "finance.pay" }]);
   expect((await callTool(client, "guide", { explain: "api.finanse" })).message).toContain("Did you mean api.finance?");
 });

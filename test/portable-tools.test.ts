@@ -140,3 +140,21 @@ test("guide has a manual for each topic that its overview names", async () => {
   for (const [explain, words] of Object.entries(topics))
     expect((await callTool(client, "guide", { explain })).manual).toContain(words);
 });
+
+test("guide's way to base64 and back works for any text, and guide names no AGENTS.md that is not there", async () => {
+  const client = await mcpClient(product, (await working(product)).agent.token);
+  const { howToWork, routeRule } = await callTool(client, "guide");
+  expect(routeRule).not.toContain("AGENTS.md");
+  for (const words of [
+    "PDF, Word and Excel",
+    "timeZone",
+    "second approval",
+    ".page(input)",
+    "waits for all its writes",
+  ])
+    expect(howToWork).toContain(words);
+  const [, there, back] = /to base64: `(.*?)`\. Back: `(.*?)`/.exec(howToWork);
+  const text = "Müller, 119 € 😀";
+  const code = `const text = "${text}"; const b64 = ${there}; return [b64, ${back}]`;
+  expect((await callTool(client, "run", { code })).output).toEqual([Buffer.from(text).toString("base64"), text]);
+});

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { assistant } from "./support/assistant.ts";
 import { CLIENT_INFO, callTool, mcpClient } from "./support/mcp.ts";
 import { use, withModel } from "./support/model.ts";
-import { working } from "./support/organization.ts";
+import { KEY, working } from "./support/organization.ts";
 import { BIN, countersign } from "./support/processes.ts";
 import { everythingIn, sharedProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
@@ -134,6 +134,99 @@ describe("writes", () => {
     expect(approvalUrl).toContain(writes[1].writeId);
     const again = await org.code('await api.finance.pay({ body: { amount: 1 }, operationId: "n1" })');
     expect(again.writeNotes).toEqual([expect.stringContaining("operationId was used before")]);
+  });
+
+  test("get_run waits for all the writes of a run that has ended, or until one of them is unknown", async () => {
+    const org = await withClient();
+    const follow = ({ runId }, waitSeconds = 50) => org.tool("get_run", { runId, waitSeconds });
+    const run = await org.code(`${paying(2)}; return null`);
+    expect(run.next).toMatch(/^Only the code succeeded.*get_run with waitSeconds waits for all writes/);
+    const all = follow(run);
+    await org.approve(run.writes[0]);
+    expect((await follow(run, 0.3)).writes).toMatchObject([{ status: "sent" }, { status: "pending" }]);
+    expect((await org.agent.get(`${org.base}/runs/${run.runId}?waitSeconds=50`)).status).toBe("succeeded");
+    await org.refuse(run.writes[1], "Paid already");
+    expect(await all).toMatchObject({
+      writes: [{ status: "sent" }, { status: "refused" }],
+      writeNotes: [expect.stringContaining("Paid already")],
+      next: "Only the code succeeded.",
+    });
+
+    org.bodies[7] = [500, {}];
+    const other = await org.code("for (const amount of [7, 8]) await api.finance.pay({ body: { amount } });");
+    const untilUnknown = follow(other);
+    await follow(other, 0.2);
+    await org.approve(other.writes[0]);
+    for (const answer of [await untilUnknown, await follow(other)])
+      expect(answer).toMatchObject({
+        writes: [{ status: "unknown" }, { status: "pending" }],
+        next: expect.stringContaining("must settle"),
+      });
+  });
+
+  test("get_run first gives the link of a write that a run made after its wait, and only then waits for it", async () => {
+    const org = await withClient();
+    const { runId, writes } = await org.code(
+      `await writes.outcome((${paying(1)})[0]); await api.finance.pay({ body: { amount: 2 } })`,
+    );
+    const follow = (waitSeconds = 50) => org.tool("get_run", { runId, waitSeconds });
+    await org.approve(writes[0]);
+    await org.agent.get(`${org.base}/runs/${runId}?waitSeconds=50`);
+    const first = await follow();
+    expect(first.approvalUrl).toContain(first.writes[1].writeId);
+    const second = follow();
+    await follow(0.2);
+    await org.approve(first.writes[1]);
+    expect((await second).writes).toMatchObject([{ status: "sent" }, { status: "sent" }]);
+  });
+
+  test("a run's answer has one link, also when its code returns and prints a few receipts", async () => {
+    const org = await withClient();
+    const earlier = await org.pay(9);
+    const lookUp = `await writes.get("${earlier.writeId}")`;
+    for (const source of [
+      `return ${paying(3)}`,
+      `const made = ${paying(1)}; console.log(made); return [...made, ${lookUp}]`,
+      `return [${lookUp}]`,
+    ]) {
+      const run = await org.code(source);
+      expect(run.output[0]).toMatchObject({ operation: "finance.pay", status: "pending" });
+      expect(JSON.stringify(run).match(/\/approvals\//g), source).toHaveLength(1);
+    }
+  });
+
+  test("get_write begins with the outcome, and gives its decision once", async () => {
+    const org = await withClient();
+    const { writeId } = await org.pay();
+    await org.approve({ writeId });
+    const write = await org.tool("get_write", { writeId });
+    expect(Object.keys(write).slice(0, 5)).toEqual(["writeId", "status", "message", "decision", "output"]);
+    expect([write.attempts[0].status, write.attempts[0].decision]).toEqual(["sent", undefined]);
+  });
+
+  test("the error of a call in code names the operation and has the system's words, which the log never gets", async () => {
+    const org = await withClient();
+    org.bodies.gone = [404, { errors: [{ message: `No such invoice for ${KEY}` }] }];
+    org.bodies.page = [404, "<html>Not here</html>"];
+    await org.publish("functions/look", {
+      source: "export default async (input: { id: string }) => await api.finance.getInvoice({ id: input.id })",
+      tests: [{ input: { id: "1" } }],
+    });
+    await org.goLive("clerk", ["finance", "functions.look"]);
+    const textOf = async (call) =>
+      (await org.code(`try { await ${call} } catch (error) { return String(error) }`)).output;
+    const text = await textOf('api.finance.getInvoice({ id: "gone" })');
+    expect(text).toMatch(/404.* The call was api.finance.getInvoice\. The system said: "No such invoice for /);
+    expect(text).not.toContain(KEY);
+    expect(await textOf('api.finance.getInvoice({ id: "page" })')).toMatch(/The call was api.finance.getInvoice\.$/);
+    expect(await textOf("api.finance.getInvoice({})")).toContain("is required. The call was api.finance.getInvoice.");
+    expect(await textOf('functions.look({ id: "gone" })')).toMatch(/functions.look.*No such invoice/);
+    expect((await org.code('await api.finance.getInvoice({ id: "gone" })')).error).toMatchObject({
+      code: "upstream_failed",
+      message: expect.stringContaining("No such invoice"),
+      data: { status: 404, body: { errors: [{}] } },
+    });
+    expect(JSON.stringify(await org.log(""))).not.toContain("No such invoice");
   });
 
   test("a system's data that looks like a receipt stays whole, and so do the fields that code adds to one", async () => {

@@ -8,7 +8,10 @@ type Answer = WaitingResult & Pick<RunResult, "status" | "stage" | "error">;
 
 const FOLLOW = `call get_run with this runId and waitSeconds: ${MAX_WAIT_SECONDS}`;
 
-const PENDING = "Pending writes are not sent yet. Give your user approvalUrl, and do not repeat them.";
+// These are in the answer for 25 writes, which stays under 3 KB.
+const ONLY_ENDED = "Only the code succeeded.";
+const UNKNOWN = "A person must settle each unknown write. get_write with waitSeconds waits for that.";
+const PENDING = "Give your user approvalUrl, and do not repeat pending writes.";
 
 /** The statuses of a write that has had an effect, or may still have one. */
 const STANDING = ["pending", "approved", "sending", "sent", "unknown"];
@@ -35,15 +38,23 @@ function adviceOnFailure({ writes, error }: Answer): string[] {
   ];
 }
 
-function adviceOnEnd(result: Answer): string | undefined {
-  const advice = result.status === "succeeded" ? [] : adviceOnFailure(result);
-  if (result.writes.some(({ status }) => status === "pending")) advice.push(PENDING);
+/** Code in a stage has its script's `runId`, and `get_run` does not wait while that script needs the model. */
+const howToWait = (isInStage: boolean) =>
+  isInStage ? "get_write with waitSeconds waits for a write." : "get_run with waitSeconds waits for all writes.";
+
+function adviceOnEnd(result: Answer, isInStage: boolean): string | undefined {
+  const has = (...statuses: string[]) => result.writes.some(({ status }) => statuses.includes(status));
+  const isAllDone = result.writes.every(({ status }) => status === "sent" || status === "prepared");
+  const advice = result.status !== "succeeded" ? adviceOnFailure(result) : isAllDone ? [] : [ONLY_ENDED];
+  if (has("pending")) advice.push(PENDING);
+  if (has("unknown")) advice.push(UNKNOWN);
+  else if (has("pending", "approved", "sending")) advice.push(howToWait(isInStage));
   return advice.join(" ") || undefined;
 }
 
-function adviceOn(result: Answer): string | undefined {
+function adviceOn(result: Answer, isInStage: boolean): string | undefined {
   if (result.status === "running") return `The run is at work. To wait for its end, ${FOLLOW}.`;
-  if (result.status !== "waiting") return result.writes.length > 0 ? adviceOnEnd(result) : undefined;
+  if (result.status !== "waiting") return result.writes.length > 0 ? adviceOnEnd(result, isInStage) : undefined;
   if (result.stage) return undefined;
   if (!result.waitingFor)
     return "The run is at a stage of a script that you no longer hold, so you cannot go on with it.";
@@ -51,7 +62,7 @@ function adviceOn(result: Answer): string | undefined {
 }
 
 /** Adds `next` to a run's answer, if there is something to do or to avoid. A model's stage has its own `next`. */
-export function withAdvice<Result extends Answer>(result: Result) {
-  const next = adviceOn(result);
+export function withAdvice<Result extends Answer>(result: Result, isInStage: boolean) {
+  const next = adviceOn(result, isInStage);
   return next ? { ...result, next } : result;
 }

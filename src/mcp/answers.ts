@@ -13,6 +13,7 @@ import type { RunResult } from "../runs/result.ts";
 import { grantOfReference, sourceOfCall } from "../runs/results/provenance.ts";
 import { withAdvice } from "./advice.ts";
 import type { Session } from "./organization.ts";
+import { hasEnded, noteToldOfEnd } from "./run-wait.ts";
 
 export const recipientOf = ({ services, principal, maxResultKb }: Session, orgId: string | undefined): Recipient => ({
   services,
@@ -22,8 +23,9 @@ export const recipientOf = ({ services, principal, maxResultKb }: Session, orgId
 
 /** `stored` is given for a run that is being looked up again. */
 export function answerRun(recipient: Recipient, result: RunResult, stored?: Run): Promise<JsonObject> {
-  const hasEnded = result.status !== "waiting" && result.status !== "running";
-  return shortRun(recipient, withAdvice(result), hasEnded ? stored?.updatedAt : undefined);
+  if (hasEnded(result) && result.writes.length > 0) noteToldOfEnd(result.runId);
+  const advised = withAdvice(result, recipient.isInStage ?? false);
+  return shortRun(recipient, advised, hasEnded(result) ? stored?.updatedAt : undefined);
 }
 
 /** A function that is called as a tool answers as an operation does, so its failure is thrown, with its writes as data. */

@@ -12,7 +12,8 @@ import { isTokenActive } from "../identity/tokens.ts";
 import { id } from "../platform/input.ts";
 import { fitAnswer, roomForDetails } from "../runs/answers/fit.ts";
 import { originOfReceipt } from "../runs/answers/write.ts";
-import { currentResult, waitForNews } from "../runs/follow.ts";
+import { writeInFull } from "../runs/answers/write-in-full.ts";
+import { currentResult } from "../runs/follow.ts";
 import { getVisibleRun, noSuchRun, withWaits } from "../runs/inspect.ts";
 import { findRun, findRunOrgId } from "../runs/record.ts";
 import { sourceOfWrite } from "../runs/results/provenance.ts";
@@ -20,6 +21,7 @@ import { createRunner } from "../runs/start.ts";
 import { findWrite, getWrite, noSuchWrite, waitForOutcome } from "../writes/index.ts";
 import { answerRun, recipientOf } from "./answers.ts";
 import type { Session } from "./organization.ts";
+import { waitForRun } from "./run-wait.ts";
 import { defineTool } from "./tool.ts";
 
 const ERASED = "The run ended long ago, or its result was erased. Its output and logs are no longer kept.";
@@ -40,13 +42,15 @@ async function contextOfWrite({ services, principal }: Session, writeId: string)
   throw noSuchWrite(writeId);
 }
 
-/** Shows all of a write, except that a large output, input or request is kept. */
+/** Shows all of a write, except for its files' bytes. A large output, input or request is kept. */
 async function answerWrite(session: Session, writeId: string) {
   const context = await contextOfWrite(session, writeId);
   const view = await viewWrite(context, writeId);
   const source = sourceOfWrite(await getWrite(session.services.store.db, scopeOf(context), writeId));
   const recipient = recipientOf(session, context.org.id);
-  return fitAnswer(recipient, originOfReceipt(view, [source]), view, { otherBytes: roomForDetails(recipient) });
+  return fitAnswer(recipient, originOfReceipt(view, [source]), writeInFull(view), {
+    otherBytes: roomForDetails(recipient),
+  });
 }
 
 /** Finds a run whose contents the token may see. Another caller's run is not told from one that does not exist. */
@@ -70,7 +74,7 @@ export const followTools = [
   defineTool(
     {
       name: "get_write",
-      description: "Shows a write in full: its status, and its output or why it was not sent.",
+      description: "Shows a write in full, with its outcome.",
       input: z.strictObject({
         writeId: id,
         waitSeconds: waitSecondsSchema.optional().describe("Waits for its outcome"),
@@ -89,17 +93,17 @@ export const followTools = [
   defineTool(
     {
       name: "get_run",
-      description: "Shows a run that answered `waiting`: its output, or what it waits for.",
+      description: "Shows a run now, with each write's status.",
       input: z.strictObject({
         runId: id,
-        waitSeconds: waitSecondsSchema.optional().describe("Waits for it to end or need you"),
+        waitSeconds: waitSecondsSchema.optional().describe("Waits for it and all its writes"),
       }),
       reads: true,
     },
     async (session, { runId, waitSeconds }) => {
       const { services, principal } = session;
       if (waitSeconds) {
-        await waitForNews(services, await getOwnRun(session, runId), runId, waitEnd(session, waitSeconds));
+        await waitForRun(services, await getOwnRun(session, runId), waitEnd(session, waitSeconds));
         await requireActiveToken(session);
       }
       const run = await getOwnRun(session, runId);

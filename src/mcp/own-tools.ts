@@ -45,8 +45,7 @@ export const ownTools = new Map([
   defineTool(
     {
       name: "guide",
-      description:
-        "Read this first: how to work here, the AGENTS.md, your instructions and what you hold. It also finds and explains operations.",
+      description: "Read this first: your instructions and what you hold. Finds and explains operations.",
       input: guideInput,
       reads: true,
     },
@@ -70,7 +69,7 @@ export const ownTools = new Map([
     {
       name: "run",
       description:
-        "Runs the body of an async TypeScript function, such as `return await api.finance.getInvoice({ id })`. Writes are held for a person.",
+        "Runs the body of an async TypeScript function: `return await api.finance.getInvoice({ id })`. Writes wait for a person.",
       input: z.strictObject({
         code: z.string(),
         organizationId,

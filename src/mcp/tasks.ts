@@ -16,6 +16,7 @@ import { createRunner } from "../runs/start.ts";
 import { answerFunction, answerRun, recipientOf } from "./answers.ts";
 import { findOwnRun } from "./follow-tools.ts";
 import type { Session } from "./organization.ts";
+import { hasEnded } from "./run-wait.ts";
 import { type ToolAnswer, toMcpResult, toolAnswer } from "./tool.ts";
 
 const POLL_INTERVAL_MS = 2000;
@@ -27,7 +28,7 @@ const TASK_ID = /^(run_\w{1,60})(?:-\d{1,6})?$/;
  */
 function openTaskId({ services }: Session, run: Run): string | undefined {
   const { resume } = decryptRunContents(services, run);
-  if (!resume || (run.status !== "waiting" && run.status !== "running")) return undefined;
+  if (!resume || hasEnded(run)) return undefined;
   return resume.script?.from ? `${run.id}-${resume.script.from}` : run.id;
 }
 
@@ -46,13 +47,12 @@ const answerOf = (session: Session, run: Run, result: RunResult) =>
   (run.kind === "function" ? answerFunction : answerRun)(recipientOf(session, run.orgId), result, run);
 
 function taskOf(run: Run, taskId: string, statusMessage: string) {
-  const hasEnded = run.status !== "waiting" && run.status !== "running";
   return {
     taskId,
     statusMessage,
     createdAt: new Date(run.createdAt).toISOString(),
     lastUpdatedAt: new Date(run.updatedAt).toISOString(),
-    ttlMs: hasEnded && run.deadline !== null ? run.deadline - run.createdAt : null,
+    ttlMs: hasEnded(run) && run.deadline !== null ? run.deadline - run.createdAt : null,
     pollIntervalMs: POLL_INTERVAL_MS,
   };
 }

@@ -31,7 +31,8 @@ export function defineTool<Input extends z.ZodObject>(
     name,
     description,
     inputSchema: inputSchemaOfTool(input),
-    annotations: { readOnlyHint: reads },
+    // Without annotations, a client takes a tool for a write.
+    ...(reads && { annotations: { readOnlyHint: true } }),
   };
   return [name, { tool, forScripts, call: async (session, rawInput) => call(session, parseInput(input, rawInput)) }];
 }

@@ -5,7 +5,7 @@ import { asObject } from "../platform/json.ts";
 import { type Held, heldInputSchema } from "../runs/holdings.ts";
 import { byToolName } from "../runs/portable/names.ts";
 import { type Detail, portableSchema, WHOLE } from "../runs/portable/schema.ts";
-import { joinSentences, plainText, shorten, tellsMore } from "../runs/portable/wording.ts";
+import { joinSentences, plainText, shorten, shortenAtClause, tellsMore } from "../runs/portable/wording.ts";
 
 /** With the response around it, a list of up to 30 operations stays under 15 KB. */
 const LIST_BYTES = 14_780;
@@ -49,12 +49,19 @@ function aboutOf({ reference, summary, description, operation }: Held): string {
   return more && (more.startsWith(first) || summary === operation?.route) ? more : joinSentences([first, more]);
 }
 
+/** An API's download is its text if it is text, and otherwise a file. The proof has shown only one of the two. */
+function fileNotice({ connection, operation }: Held): string {
+  const fields = [...(operation?.proof?.shape ?? []), ...(operation?.definition?.outputFields ?? [])];
+  if (connection?.kind === "api" && operation?.proof?.textKind === "text") return "Gives text or a file.";
+  return fields.some(({ path }) => path === "file.contentType") ? "Gives a file." : "";
+}
+
 /** The leanest forms leave out a summary that only repeats `names`, which are the tool's and its inputs'. */
 function describeTool(names: string, held: Held, { wording, textLength }: Level, isInputComplete: boolean): string {
   const isWrite = held.operation && held.operation.class !== "read";
-  const notice = isWrite ? (wording === "whole" ? WRITE_NOTICE : SHORT_WRITE_NOTICE) : "";
+  const notice = isWrite ? (wording === "whole" ? WRITE_NOTICE : SHORT_WRITE_NOTICE) : fileNotice(held);
   const about = aboutOf(held);
-  const text = shorten(about, Math.min(textLength, MAX_DESCRIPTION_LENGTH - `. ${notice} ${MORE}`.length));
+  const text = shortenAtClause(about, textLength, MAX_DESCRIPTION_LENGTH - `. ${notice} ${MORE}`.length);
   const rest = joinSentences([notice, isInputComplete && text === about ? "" : MORE]);
   return rest && wording === "required" && !tellsMore(about, names) ? rest : joinSentences([text, rest]);
 }

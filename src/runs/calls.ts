@@ -14,6 +14,7 @@ import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Answer, Site } from "../sandbox/sandbox.ts";
 import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
+import { describeFailedCall } from "./call-errors.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { answerFileCall, FILE_CALLS, keepText } from "./file-calls.ts";
@@ -25,6 +26,9 @@ import { stopAtAbsentOutput } from "./stop-at-break.ts";
 import { answerWriteCall, WRITE_CALLS } from "./waiting/outcomes.ts";
 
 const PAGE_SUFFIX = ".page";
+
+/** The calls that Countersign answers itself. */
+const OWN_CALLS = [...WRITE_CALLS, RESULT_CALL, ...FILE_CALLS, ...DIRECTORY_NAMES];
 
 /** The site of the one program or call with which an execution begins. */
 export const FIRST_SITE: Site = { id: "start" };
@@ -196,7 +200,8 @@ export function answerUnsavedCode(execution: Execution, getCaller: GetCaller): A
   });
   return (name, input, site) =>
     answer(name, input, site).catch(async (error) => {
-      if (!(error instanceof CountersignError && error.code === "not_enabled")) throw error;
+      if (!(error instanceof CountersignError) || OWN_CALLS.includes(name)) throw error;
+      if (error.code !== "not_enabled") throw describeFailedCall(name, error);
       const held = heldByCaller(snapshot, await getCaller()).map((each) => each.name);
       const suggestion = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);
       throw new CountersignError(error.code, error.message + suggestion, error.data);

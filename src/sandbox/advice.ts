@@ -3,6 +3,9 @@ import { didYouMean } from "../platform/spelling.ts";
 
 const NO_OUTSIDE = "There is no network, file system, timer or import here: call operations instead.";
 
+const BASE64 =
+  "btoa takes only Latin-1 text, and atob only base64. For UTF-8, use new TextEncoder().encode(text).toBase64() and new TextDecoder().decode(Uint8Array.fromBase64(base64)).";
+
 /** These names stay undefined, so that `typeof fetch` tells the truth. */
 const MISSING: [names: RegExp, advice: string][] = [
   [/^(fetch|XMLHttpRequest|WebSocket|Request|Response|Headers|AbortController|AbortSignal|require)$/, NO_OUTSIDE],
@@ -47,6 +50,7 @@ function findHidden(message: string, { source, line = 0 }: Place, globals: strin
 /** Returns a sentence to follow the error's message, with a space before it, or nothing. */
 export function adviceFor(message: string, place: Place, namespaces: string[]): string {
   if (/could not load module/.test(message)) return ` ${NO_OUTSIDE}`;
+  if (/^InvalidCharacterError/.test(message)) return ` ${BASE64}`;
   const globals = [...namespaces, ...METHODS.keys()];
   const hidden = findHidden(message, place, [...globals, "crypto", "URL"]);
   if (hidden)

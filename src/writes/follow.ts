@@ -1,7 +1,9 @@
 import { createRowWatch } from "../platform/store/row-watch.ts";
 import type { Db } from "../platform/store/store.ts";
 import { getWrite, type WriteScope } from "./store/queries.ts";
-import { type Status, WAITING } from "./write.ts";
+import { type Status, WAITING, type Write } from "./write.ts";
+
+const WITHOUT_OUTCOME: Status[] = [...WAITING, "sending"];
 
 const untilMoved = createRowWatch(
   (db, ids) => db.selectFrom("writes").select(["id", "status"]).where("id", "in", ids).execute(),
@@ -14,11 +16,31 @@ const untilMoved = createRowWatch(
  */
 export async function waitForOutcome(db: Db, scope: WriteScope, id: string, isOver: () => boolean): Promise<void> {
   let { status } = await getWrite(db, scope, id);
-  const open: Status[] = status === "unknown" ? [status] : [...WAITING, "sending"];
+  const open: Status[] = status === "unknown" ? [status] : WITHOUT_OUTCOME;
   while (open.includes(status) && !isOver()) {
     await untilMoved(db, { id, status }, isOver);
     ({ status } = await getWrite(db, scope, id));
   }
+}
+
+/**
+ * Waits until all the writes have outcomes, or `isOver` says so. It also ends when one needs a person anew: because it is
+ * `unknown`, or has lost its approval.
+ */
+export async function waitForOutcomes(db: Db, writes: Pick<Write, "id" | "orgId" | "status">[], isOver: () => boolean) {
+  let needsPerson = writes.some(({ status }) => status === "unknown");
+  const isDone = () => needsPerson || isOver();
+  await Promise.all(
+    writes.map(async ({ id, orgId, status }) => {
+      while (WITHOUT_OUTCOME.includes(status) && !isDone()) {
+        await untilMoved(db, { id, status }, isDone);
+        if (isDone()) return;
+        const wasPending = status === "pending";
+        ({ status } = await getWrite(db, { orgId }, id));
+        needsPerson ||= status === "unknown" || (status === "pending" && !wasPending);
+      }
+    }),
+  );
 }
 
 /** The ids of the pending writes that a run has made or waits for. */

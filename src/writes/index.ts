@@ -4,7 +4,14 @@ export { batchSchema, getBatch, listBatches } from "./decide/batch.ts";
 export { decideWrites, type SeenWrite } from "./decide/decide.ts";
 export { stopSending } from "./decide/stop.ts";
 export { getFileOfWrite } from "./files.ts";
-export { countWaitingRuns, countWritesOfRuns, listUndecidedOfRun, listWaitsOfRuns, waitForOutcome } from "./follow.ts";
+export {
+  countWaitingRuns,
+  countWritesOfRuns,
+  listUndecidedOfRun,
+  listWaitsOfRuns,
+  waitForOutcome,
+  waitForOutcomes,
+} from "./follow.ts";
 export { runGuard } from "./guard.ts";
 export { findRepeatedWrite, holdWrite, type WriteCall } from "./hold.ts";
 export {

@@ -6,12 +6,13 @@ import { hasMembers, parseExact } from "../../platform/numbers.ts";
 import { RECEIPT_FIELDS } from "../../platform/receipt-fields.ts";
 import { type Receipt, receiptSchema } from "../../writes/index.ts";
 import type { RunResult } from "../result.ts";
-import { receiptInList, shortReceipt } from "./write.ts";
+import { receiptInList, shortReceipt, warningOf } from "./write.ts";
+import { linkForWrites } from "./write-list.ts";
 
-/** Up to this many receipts are each shown as a write's answer. Of more, those that the run lists are shown by their ids. */
+/** Up to this many receipts are each shown with their outcomes. Of more, those that the run lists are shown by their ids. */
 const FEW_RECEIPTS = 3;
 
-const BY_ID = "An id stands for each receipt.";
+const BY_ID = "Ids stand for receipts.";
 const OUTPUTS_LEFT_OUT = "In run, await writes.outcome(id) gives a sent write's output.";
 
 /** Finds a write that the run does not list. */
@@ -88,6 +89,7 @@ export async function shortenReceipts(
   const known = new Map<string, Receipt | undefined>(listed);
   for (const { writeId } of found) if (!known.has(writeId)) known.set(writeId, await findReceipt(writeId));
 
+  const hasLink = linkForWrites({ writes }) !== undefined;
   const advice = new Set<string>();
   const shortened = replaceAll((receipt, copy) => {
     const { writeId, status } = receipt;
@@ -95,7 +97,13 @@ export async function shortenReceipts(
     if (stored?.createdAt !== receipt.createdAt || stored.approvalUrl !== receipt.approvalUrl) return copy;
     const ofCode = fieldsOfCode(copy, stored);
     const short = shortReceipt(receipt, provenance?.repeatedWrites.includes(writeId) ?? false);
-    if (found.length <= FEW_RECEIPTS) return { ...short, ...ofCode };
+    // A second link beside the run's own could be handed to the user in its place.
+    if (found.length <= FEW_RECEIPTS)
+      return {
+        ...short,
+        ...((hasLink || listed.has(writeId)) && { approvalUrl: undefined, message: warningOf(receipt) }),
+        ...ofCode,
+      };
     // Code has looked up a write that the run does not list, so this is all that the answer says of it.
     if (!listed.has(writeId)) return { ...receiptInList(receipt), ...ofCode };
     advice.add(BY_ID);

@@ -47,7 +47,7 @@ export function notesOn(receipts: Receipt[], repeated: string[] = []): string[] 
 }
 
 /** The one page on which a person can act on the writes. Pending writes that share no plan are all in the inbox. */
-function linkForWrites({ writes, planUrl }: Pick<RunResult, "writes" | "planUrl">): string | undefined {
+export function linkForWrites({ writes, planUrl }: Pick<RunResult, "writes" | "planUrl">): string | undefined {
   const receipts = writes.filter((write) => write.status !== "prepared");
   const [first, second] = receipts.filter(({ status }) => status === "pending");
   if (second) return planUrl ?? second.approvalUrl.replace(/\/\w+$/, "");

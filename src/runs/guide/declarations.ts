@@ -1,5 +1,5 @@
 // The types and globals that signatures refer to. Each is declared only in an answer that needs it.
-import { FILE, OMITTED, WRITE } from "./types/type.ts";
+import { FILE, NOT_YET_SEEN, OMITTED, WRITE } from "./types/type.ts";
 
 const WRITES = `type ${WRITE} = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves
 declare const writes: {
@@ -15,6 +15,7 @@ declare const files: {
   create(file: { name: string; contentType: string } & ({ text: string } | { base64: string })): Promise<${FILE}>;
 };`;
 
+const LEGEND = `// "${NOT_YET_SEEN}": the description says so, but no real answer has shown it yet.`;
 const OMISSION = `type ${OMITTED} = unknown; // left out for length.`;
 const NO_COMMENTS = "// The fields' comments are left out for length.";
 
@@ -32,6 +33,7 @@ export function declarationsFor({ words, lacksComments, howToAsk }: Needs): stri
   return [
     words.has(WRITE) && WRITES,
     words.has(FILE) && FILES,
+    words.has(NOT_YET_SEEN) && LEGEND,
     words.has(OMITTED) && omission,
     lacksComments && (words.has(OMITTED) ? NO_COMMENTS : `${NO_COMMENTS} ${forMore}`),
   ].filter((text) => text !== false);

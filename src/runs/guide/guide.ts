@@ -4,14 +4,15 @@ import { z } from "zod";
 import { holderOf } from "../../access/index.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Actor } from "../../identity/principal.ts";
-import { connectorOf } from "../../kinds/registry.ts";
+import { connectorOf, isBuiltIn } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { type Held, heldByCaller, heldInputSchema, waitsForPerson } from "../holdings.ts";
 import { findByToolName } from "../portable/names.ts";
 import type { RunServices } from "../services.ts";
-import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
+import { withoutShownDescriptions } from "./lean-schema.ts";
+import { HOW_TO_WORK, MANUALS, routeRule } from "./manuals.ts";
 import { describeHoldings, namespacePart } from "./overview.ts";
 import { findPart, isNamed } from "./parts.ts";
 import { searchForModel } from "./search.ts";
@@ -20,7 +21,7 @@ import { heldAtWaitingStages } from "./stages.ts";
 
 export const guideInput = z.strictObject({
   organizationId: id.optional().describe("An organization's name. Leave it out if you have only one."),
-  explain: text(300).optional().describe("A tool's name, an operation, a namespace (api.finance) or a topic"),
+  explain: text(300).optional().describe("A tool, operation, namespace (api.finance) or topic"),
   search: text(200).optional().describe("What you want to do, in plain words"),
 });
 
@@ -34,7 +35,7 @@ function operationRow(snapshot: Snapshot, actor: Actor | undefined, held: Held) 
     name: reference,
     call: name,
     summary,
-    ...(operation && { class: operation.class, money: operation.money, waitsForApproval }),
+    ...(operation && { class: operation.class, money: operation.money || undefined, waitsForApproval }),
     ...(connection && connectorOf(connection).integration && { sourceId: connection.name }),
     ...(connection?.disabled && { connectionDisabled: true }),
   };
@@ -57,9 +58,16 @@ function selectByName(held: Held[], explain: string): Held[] {
   );
 }
 
-/** A topic's manual goes before that of a connection with the same name. */
-const manualFor = (explain: string, [first]: Held[]) =>
-  MANUALS[Object.hasOwn(MANUALS, explain) ? explain : (first?.name.split(".")[0] ?? "")];
+/**
+ * A topic's manual goes before that of a connection with the same name. Only a built-in's manual comes with a single
+ * operation, because it has the provider's own rules.
+ */
+function manualFor(explain: string, [first]: Held[]): string | undefined {
+  if (!first || Object.hasOwn(MANUALS, explain)) return MANUALS[explain];
+  const [namespace = ""] = first.name.split(".");
+  const isNamespace = [first.name, first.reference].some((name) => name.startsWith(`${explain}.`));
+  return isNamespace || isBuiltIn(namespace) ? MANUALS[namespace] : undefined;
+}
 
 function overview(snapshot: Snapshot, actor: Actor, held: Held[], limit: number) {
   const agent = snapshot.agents.get(holderOf(actor))?.body;
@@ -96,7 +104,7 @@ export async function buildGuide(
     const callerOverview = actor ? overview(snapshot, actor, held, limit) : { instructions: "", operations: [] };
     return {
       howToWork: HOW_TO_WORK,
-      routeRule: ROUTE_RULE,
+      routeRule: routeRule(snapshot.agentsMd),
       organization,
       agentsMd: snapshot.agentsMd,
       agents: [...snapshot.agents.keys()],
@@ -111,13 +119,15 @@ export async function buildGuide(
   const searched = query ? await searchForModel(snapshot, scope, query) : undefined;
   const matches = searched?.found ?? scope.slice(0, limit);
   const [only] = explain && matches.length === 1 ? matches : [];
-  const inputSchema = only && heldInputSchema(only);
+  const signatures = await (searched ? signaturesOfFound(store.db, searched) : signaturesOf(store.db, matches));
+  const schema = only && heldInputSchema(only);
+  const isShort = schema && JSON.stringify(schema).length <= MAX_SCHEMA_LENGTH;
   return {
     organization,
     ...(explain && { manual: manualFor(explain, scope) }),
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
-    signatures: await (searched ? signaturesOfFound : signaturesOf)(store.db, matches),
-    ...(inputSchema && JSON.stringify(inputSchema).length <= MAX_SCHEMA_LENGTH && { inputSchema }),
+    signatures,
+    ...(isShort && { inputSchema: withoutShownDescriptions(schema, signatures) }),
     ...searched?.miss,
     ...(!query &&
       scope.length > limit && { next: `These are ${limit} of ${scope.length}. Add search to find others.` }),

@@ -6,12 +6,12 @@ interface Row {
   call: string;
   class?: string;
   waitsForApproval?: boolean;
-  money?: boolean;
+  money?: boolean | undefined;
   connectionDisabled?: boolean;
 }
 
 /** What is left of the 4 KB beside the fixed text. */
-const MAX_BYTES = 1350;
+const MAX_BYTES = 1100;
 const fits = (value: object) => Buffer.byteLength(JSON.stringify(value)) <= MAX_BYTES;
 
 /** Turns `api.finance.getInvoice` into `api.finance`. */

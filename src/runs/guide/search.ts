@@ -47,11 +47,25 @@ export const search = async (snapshot: Snapshot, held: Held[], query: string, co
   (await rankHeld(snapshot, held, query, count)).found;
 
 const MODEL_RESULTS = 8;
+/** The right operation is nearly always among this many matches, so these are listed whatever their scores. */
+const LIKELY_RESULTS = 3;
+/** The share of the best score that a match needs to get a signature, and that a later match needs to be listed. */
+const CLOSENESS = { signature: 0.7, listed: 1 / 3 };
+
+export interface Matches {
+  /** The best match first. */
+  found: Held[];
+  /** The first few of them, if they are about as good as the first. */
+  best: Held[];
+}
 
 /** Searches for a model. If nothing matches, or nothing closely, `miss` says what there is and how to go on. */
 export async function searchForModel(snapshot: Snapshot, held: Held[], query: string) {
-  const { found, isWeak } = await rankHeld(snapshot, held, query, MODEL_RESULTS);
-  if (!isWeak) return { found };
+  const { found: all, closeness, isWeak } = await rankHeld(snapshot, held, query, MODEL_RESULTS);
+  const reaches = (at: number, least: number) => (closeness[at] ?? 0) >= least;
+  const found = all.filter((_, at) => at < LIKELY_RESULTS || reaches(at, CLOSENESS.listed));
+  const best = all.filter((_, at) => at < LIKELY_RESULTS && reaches(at, CLOSENESS.signature));
+  if (!isWeak) return { found, best };
   const { whatThereIs } = await import("./available.ts");
-  return { found, miss: whatThereIs(held, found.length > 0) };
+  return { found, best, miss: whatThereIs(held, found.length > 0) };
 }

@@ -10,7 +10,8 @@ import { type Held, heldInputSchema } from "../holdings.ts";
 import { declarationsFor } from "./declarations.ts";
 import { outputTypeOf } from "./outputs.ts";
 import type { Part } from "./parts.ts";
-import { comment, onlyRepeats } from "./types/comments.ts";
+import type { Matches } from "./search.ts";
+import { comment, onlyRepeats, withoutRepeatedComments } from "./types/comments.ts";
 import { typeOfSchema } from "./types/of-schema.ts";
 import { createPrinter } from "./types/print.ts";
 import { type Selection, select } from "./types/select.ts";
@@ -119,15 +120,18 @@ export async function signaturesOf(db: Db, held: Held[], reader = GUIDE_READER):
   return text;
 }
 
-/** A search is answered with its first few signatures, which are nearly always enough to make the call. */
-const FOUND = { signatures: 3, length: 5000 };
+const FOUND_LENGTH = 5000;
 
 /** The signatures of a search's best matches, followed by the names of the other matches. */
-export async function signaturesOfFound(db: Db, found: Held[], { howToAsk } = GUIDE_READER): Promise<string> {
-  const best = await signaturesOf(db, found.slice(0, FOUND.signatures), { length: FOUND.length, howToAsk });
-  const others = found.slice(FOUND.signatures).map(({ name }) => name);
-  if (others.length === 0) return best;
-  return `${best}\n// For the signature of another match, ${howToAsk} set to its name: ${others.join(", ")}`;
+export async function signaturesOfFound(
+  db: Db,
+  { found, best }: Matches,
+  { howToAsk } = GUIDE_READER,
+): Promise<string> {
+  const text = withoutRepeatedComments(await signaturesOf(db, best, { length: FOUND_LENGTH, howToAsk }));
+  const others = found.slice(best.length).map(({ name }) => name);
+  if (others.length === 0) return text;
+  return `${text}\n// For the signature of another match, ${howToAsk} set to its name: ${others.join(", ")}`;
 }
 
 /** The type of one part of an input or output. Throws `not_found` if the operation has no such part. */

@@ -114,8 +114,8 @@ const find = modelTool({
       if (part) return typeOfPart(db, part, HOSTED_READER);
       const named = held.filter((each) => isNamed(each, query));
       if (named.length > 0) return signaturesOf(db, named, HOSTED_READER);
-      const { found, miss } = await searchForModel(snapshot, held, query);
-      const signatures = await signaturesOfFound(db, found, HOSTED_READER);
+      const { miss, ...matches } = await searchForModel(snapshot, held, query);
+      const signatures = await signaturesOfFound(db, matches, HOSTED_READER);
       return miss ? [miss.next, ...miss.available, "", signatures].join("\n").trim() : signatures;
     }),
 });

@@ -5,6 +5,7 @@ import { createBranchReader } from "./branches.ts";
 import { placeOf, restoreKeys } from "./keys.ts";
 import { byToolName, findByToolName } from "./names.ts";
 import { portableSchema, WHOLE } from "./schema.ts";
+import { shortenAtClause } from "./wording.ts";
 
 const TEXT = { type: "string" };
 const object = (properties, rest) => ({ type: "object", properties, ...rest });
@@ -227,4 +228,33 @@ test("two operations whose short hashes are the same still get different names",
   expect(names.map((name) => [name.length <= 46, findByToolName(held, name)])).toEqual(
     held.map((each) => [true, each]),
   );
+});
+
+test.each([
+  [
+    "Gets the metadata and contents (if a file) of an entry in a repository, or a list of all the entries if it is a folder.",
+    /repository$/,
+  ],
+  [
+    "Gets the most recent non-prerelease, non-draft release of a repository, sorted by the time at which it was created",
+    /repository$/,
+  ],
+  [
+    "Gets the contents of every entry that a member has ever stored in a repository of the organization that owns the account",
+    /stored…$/,
+  ],
+])("a description is cut at the end of a clause, or else not after a loose word: %s", (text, end) => {
+  expect(shortenAtClause(text, 70, 1000)).toMatch(end);
+  expect(shortenAtClause(text, 70, 70).length).toBeLessThanOrEqual(70);
+});
+
+test("the leanest wording keeps the description of a field that has no type", () => {
+  const description = "Numbers or names";
+  const real = object({
+    a: { description },
+    b: { type: "array", items: {}, description },
+    c: { ...TEXT, description },
+  });
+  const { a, b, c } = listed(real, { detail: { ...WHOLE, wording: "required" } }).properties;
+  expect([a.description, b.description, c.description]).toEqual([description, description, undefined]);
 });

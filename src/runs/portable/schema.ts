@@ -117,7 +117,9 @@ function describe(writer: Writer, branch: Branch, field: Field): string[] {
   const { wording } = writer.detail;
   // `guide` and the answers explain Countersign's own fields, which would otherwise be described in every tool.
   if (wording !== "whole" && field.depth === 1 && !field.isRequired && GATE_INPUTS.includes(field.key)) return [];
-  const words = chooseWords(String(branch.keywords.description ?? ""), wording, field);
+  const values = branch.type === "array" ? writer.branchesOf(branch.items) : [branch];
+  const isUntyped = values.every(({ type, properties }) => !type && properties.size === 0);
+  const words = chooseWords(String(branch.keywords.description ?? ""), wording, { ...field, isUntyped });
   const notes = notesOn(branch, wording, field);
   writer.isComplete &&= words.isComplete && notes.isComplete && !branch.hasMoreRules;
   return [words.text, ...notes.sentences, ...describeFreeKeys(writer, branch, field)];

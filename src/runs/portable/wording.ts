@@ -11,6 +11,9 @@ const MAX_LENGTH = { required: 80, hints: 120, telling: 240, whole: 1000 };
 const HINT =
   /base64|comma|separated|\bids?\b|format|one of|\bvalues\b|\bmust\b|\bcents?\b|\bunits?\b|second|deprecated|required|\bISO\b|YYYY|e\.g\.|such as|not checked/i;
 
+/** Whether a text says how a value must be written. */
+export const isHint = (text: string): boolean => HINT.test(text);
+
 const wordsOf = (text: string) =>
   (text.match(/\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?\p{Ll}+|\S/gu) ?? [])
     .filter((word) => /[\p{L}\p{N}]/u.test(word))
@@ -58,18 +61,36 @@ export function shorten(text: string, maxLength: number): string {
   );
 }
 
+/** A clause may be this much shorter or longer than was asked for. An earlier comma is often only part of a list. */
+const CLAUSE = { shortest: 0.6, longest: 1.4 };
+const LOOSE_END = /(?: (?:an?|the|of|in|on|to|for|from|with|by|at|and|or|if|that))+…$/i;
+
+/** As `shorten`, but it prefers the end of a clause to an ellipsis, even if that is a little past `length`. */
+export function shortenAtClause(text: string, length: number, maxLength: number): string {
+  const cut = shorten(text, Math.min(length, maxLength));
+  if (cut === text || !cut.endsWith("…")) return cut;
+  const longest = Math.min(length * CLAUSE.longest, maxLength);
+  const ends = Array.from(text.slice(0, longest + 3).matchAll(/[,;:] |\. (?=\p{Lu})| \(| - |$/gu), ({ index }) => index)
+    .filter((end) => end >= length * CLAUSE.shortest && end <= longest)
+    .filter((end) => !/\([^)]*$/.test(text.slice(0, end)));
+  return ends.length > 0 ? text.slice(0, ends.at(-1)) : cut.replace(LOOSE_END, "…");
+}
+
 interface Described {
   /** The field's key, and the names around it. */
   names: string;
   isRequired: boolean;
+  /** The schema gives no type for the value or its items, so only the description says what to send. */
+  isUntyped: boolean;
 }
 
 /** Returns what is kept of a field's description, and whether that is all that it had to say. */
-export function chooseWords(description: string, wording: Wording, { names, isRequired }: Described) {
+export function chooseWords(description: string, wording: Wording, { names, isRequired, isUntyped }: Described) {
   const whole = plainText(description);
   if (wording !== "whole" && !tellsMore(whole, names)) return { text: "", isComplete: true };
-  if (wording === "required" && !isRequired) return { text: "", isComplete: false };
-  const hint = () => sentencesOf(whole).find((sentence) => HINT.test(sentence)) ?? "";
-  const text = shorten(wording === "required" || wording === "hints" ? hint() : whole, MAX_LENGTH[wording]);
+  if (wording === "required" && !isRequired && !isUntyped) return { text: "", isComplete: false };
+  const isOnlyHint = (wording === "required" || wording === "hints") && !isUntyped;
+  const maxLength = Math.max(MAX_LENGTH[wording], isUntyped ? MAX_LENGTH.hints : 0);
+  const text = shorten(isOnlyHint ? (sentencesOf(whole).find(isHint) ?? "") : whole, maxLength);
   return { text, isComplete: text === whole };
 }

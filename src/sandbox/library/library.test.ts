@@ -273,6 +273,7 @@ test.each([
   ["setTimeout(() => {})", "await writes.outcome(write)"],
   ["process.env.KEY", "Read values from input"],
   ['Buffer.from("a")', "Uint8Array.fromBase64(text)"],
+  ['btoa("119 €")', "new TextEncoder().encode(text).toBase64()"],
   ["Temporal.Now", "Use Date"],
   ['const results = await results.get("1")', "own variable results hides the global"],
   ["const files = [1]; await files.text(files[0])", "own variable files hides the global"],

@@ -143,7 +143,7 @@ test.each([
   ["move a message", "mail.trash"],
 ])("“%s” does not put %s first, even if nothing else is held", (query, destructive) => {
   expect(names(query)[0]).not.toBe(destructive);
-  expect(rank(index, only(destructive), query, 8)).toEqual({ found: [], isWeak: true });
+  expect(rank(index, only(destructive), query, 8)).toEqual({ found: [], closeness: [], isWeak: true });
 });
 
 /** Returns the name of the best match among these operations. */

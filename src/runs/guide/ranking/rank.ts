@@ -88,6 +88,8 @@ function asksFor({ subject }: Profile, place: number, intent: Intent, matches: M
 export interface Ranking<Item> {
   /** The best match first. */
   found: Item[];
+  /** Each match's score, as a share of the first one's. */
+  closeness: number[];
   /** Whether nothing matches, or the best match is poor. */
   isWeak: boolean;
 }
@@ -129,7 +131,11 @@ export function rank<Item extends { reference: string }>(
     ({ profile, place, isNamed }) =>
       isNamed || !profile.actions.includes("delete") || asksFor(profile, place, intent, matches),
   );
-  if (!first) return { found: [], isWeak: true };
+  if (!first) return { found: [], closeness: [], isWeak: true };
   const best = [first, ...scored.filter((each) => each !== first)].slice(0, count);
-  return { found: best.map(({ item }) => item), isWeak: first.score < WEAK_SCORE };
+  return {
+    found: best.map(({ item }) => item),
+    closeness: best.map(({ score }) => (first.score > 0 ? score / first.score : 1)),
+    isWeak: first.score < WEAK_SCORE,
+  };
 }

@@ -1,4 +1,5 @@
 // Writes descriptions from outside systems as comments.
+import { isHint } from "../../portable/wording.ts";
 
 const FILLER = new Set("a an the of for is this its s optional".split(" "));
 
@@ -29,4 +30,21 @@ export function comment(text: unknown, length: number): string {
     .replaceAll("*/", "* /")
     .trim();
   return line && `/** ${line.length > length ? `${line.slice(0, length).toWellFormed()}…` : line} */`;
+}
+
+/** Matches a string, a note or a doc comment. The groups are a doc comment, and the key of the field that follows it. */
+const STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\* .*?\*\/|(\/\*\* .*?\*\/)(?: (?=([\w$]+|"[^"]*")\??:))?/g;
+
+/**
+ * Leaves out a comment that a field of the same name has had before. One that says how to write a value, such as in
+ * cents, stays each time.
+ */
+export function withoutRepeatedComments(signatures: string): string {
+  const said = new Set<string>();
+  return signatures.replace(STRING_OR_COMMENT, (match, text?: string, key?: string) => {
+    if (!text || !key || isHint(text)) return match;
+    if (said.has(text + key)) return "";
+    said.add(text + key);
+    return match;
+  });
 }

@@ -9,12 +9,12 @@ import {
   type Groups,
   groupFor,
   type Member,
+  NOT_YET_SEEN,
   type Option,
   type Type,
   WRITE,
 } from "./type.ts";
 
-const NOT_YET_SEEN = "not yet seen";
 const ONLY_NULL = "only null so far";
 
 /** The fields of a write as a test's code gets it. A real run gets a `Write` in its place. */

@@ -1,6 +1,17 @@
 // Writes the selected part of some types as TypeScript. A type that would be written twice is declared once, with a name.
 import { commentOf, memberLength, type Selection } from "./select.ts";
-import { bestKnown, FILE, type Group, groupsOf, type Member, OMITTED, type Option, type Type, WRITE } from "./type.ts";
+import {
+  bestKnown,
+  FILE,
+  type Group,
+  groupsOf,
+  type Member,
+  NOT_YET_SEEN,
+  OMITTED,
+  type Option,
+  type Type,
+  WRITE,
+} from "./type.ts";
 
 /** A type that is shorter than this is easier to read in place than under a name. */
 const MIN_NAMED_LENGTH = 70;
@@ -114,6 +125,7 @@ export function createPrinter(roots: Root[], selection: Selection) {
   }
 
   function print(type: Type): string {
+    if (type.some(({ note }) => note === NOT_YET_SEEN)) words.add(NOT_YET_SEEN);
     const options = type.map((option) => printOption(option) + (option.note ? ` /* ${option.note} */` : ""));
     return [...new Set(options)].join(" | ") || "unknown";
   }

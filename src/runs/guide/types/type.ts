@@ -28,6 +28,9 @@ export interface Member {
 /** The named types that declarations.ts declares if they are used. */
 export const [WRITE, FILE, OMITTED] = ["Write", "FileHandle", "Omitted"];
 
+/** The note on a type that only the description gives. */
+export const NOT_YET_SEEN = "not yet seen";
+
 const FILE_FIELDS = ["url", "name", "contentType", "size"];
 
 /** Whether an output's object has exactly the fields that a read gives for a file. */
