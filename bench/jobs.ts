@@ -1,19 +1,13 @@
 // Chains, rounds of waiting and webhooks, each at two sizes. The time should grow no faster than the job.
 import { setTimeout as sleep } from "node:timers/promises";
 import { deliver } from "../test/support/triggers.ts";
-import { callsPerSecond, interleaved, report, timed } from "./measure.ts";
+import { callsPerSecond, growth } from "./measure.ts";
 import { expectEach, ORG, withPayments } from "./payments.ts";
 
 const SIZES = [50, 500];
 const ENV = { COUNTERSIGN_LIMIT_TRIGGER_RUNS_PER_HOUR: "100000" };
 
 const isSent = ({ status }) => status === "sent";
-
-async function growth(name, work) {
-  await work(SIZES[0]);
-  const [small, large] = await interleaved(SIZES, 3, (size) => timed(() => work(size)));
-  report(`${name}, ${SIZES[1]} of them, ms`, large, [`${SIZES[0]} of them`, small], { atMost: 12 });
-}
 
 async function measure({ product, admin, agent, approve }) {
   await admin.ok("PATCH", `${ORG}/connections/finance/operations/pay`, { money: false });
@@ -23,13 +17,13 @@ async function measure({ product, admin, agent, approve }) {
     await api.finance.pay({ id: ${second}, body: { job: ${job++}, n } });
   }));`;
 
-  await growth("Chains of two writes, from the run to the last one sent", async (count) => {
+  await growth("Chains of two writes, from the run to the last one sent", SIZES, async (count) => {
     const { runId, writes } = await agent.post(`${ORG}/runs`, { code: pairs(count, 'writes.ref(first, "id")') });
     await admin.get(`${ORG}/plans/${runId}`);
     await approve(writes);
   });
 
-  await growth("The same, waiting for each first write", async (count) => {
+  await growth("The same, waiting for each first write", SIZES, async (count) => {
     const run = await agent.post(`${ORG}/runs`, { code: pairs(count, "(await writes.outcome(first)).id") });
     await approve(run.writes);
     const { writes } = await agent.get(`${ORG}/runs/${run.runId}?waitSeconds=50`);
@@ -51,7 +45,7 @@ async function measure({ product, admin, agent, approve }) {
   const webhook = await admin.post(`${ORG}/agents/hooked/triggers/event/secret`);
   const deliverOne = async () =>
     expectEach([await deliver(webhook, { job: job++ })], 1, ({ status }) => status === 202);
-  await growth("Deliveries, until each one's run has ended", async (count) => {
+  await growth("Deliveries, until each one's run has ended", SIZES, async (count) => {
     const after = await product.newestLogId();
     await callsPerSecond(deliverOne, count, 8);
     const ended = async () =>

@@ -10,8 +10,11 @@ const ESTABLISHING_CALLS = 25;
 
 const WHOLE_ANSWERS = "/mcp?maxResultKb=1000000";
 
+const toolCall = (id) => ({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...CALL, arguments: { id } } });
+
 const ENTRANCES = {
-  MCP: (id) => [WHOLE_ANSWERS, { jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...CALL, arguments: { id } } }],
+  MCP: (id) => [WHOLE_ANSWERS, toolCall(id)],
+  "MCP, kept": (id) => ["/mcp", toolCall(id)],
   HTTP: (id) => ["/api/v1/orgs/bench/calls", { operation: "finance.getInvoice", input: { id } }],
 };
 
@@ -26,13 +29,14 @@ function reader({ url, token }) {
   return { read, close: () => pool.close() };
 }
 
-/** Returns a check that an answer holds the whole invoice. An answer of the same length as a checked one is not parsed. */
+/** Returns a check that an answer holds the whole invoice, or has kept it. An answer of the same length as a checked one is not parsed. */
 function checker(id) {
   const expected = JSON.stringify(JSON.parse(largeInvoiceText(id).replace(LONG_NUMBER, '"$&"')));
   const checkedLengths = new Set();
   return (bytes) => {
     if (checkedLengths.has(bytes.length)) return;
     const { result, ...answer } = JSON.parse(bytes);
+    if (result?.structuredContent.result?.id && result.structuredContent.result.bytes >= expected.length - 2) return;
     const copies = result ? [result.structuredContent, JSON.parse(result.content[0].text)] : [answer];
     if (copies.some(({ output }) => JSON.stringify(output) !== expected))
       throw new Error(`Not the invoice ${id}: ${bytes.subarray(0, 300)}`);
@@ -78,6 +82,7 @@ const CROWDS = [
   ["MCP", "large-15"],
   ["MCP", "large-15-prose-chunked"],
   ["MCP", "large-15-long-indented-gzip"],
+  ["MCP, kept", "large-15"],
   ["HTTP", "large-15"],
   ["MCP", "large-15", { NODE_OPTIONS: "--max-old-space-size=512" }],
 ];

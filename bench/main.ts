@@ -21,6 +21,7 @@ import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 import { slowRuns } from "./slow-runs.ts";
+import { travel } from "./travel.ts";
 import { waiting } from "./waiting.ts";
 
 const parts = {
@@ -34,6 +35,7 @@ const parts = {
   jobs,
   search,
   bytes,
+  travel,
   import: importing,
   shapes,
   verdicts,

@@ -71,3 +71,10 @@ export function report(measure, ours, [peer, theirs], { atMost, atLeast }) {
   );
   if (!met) process.exitCode = 1;
 }
+
+/** Times a job at two sizes, of which the second is ten times the first. */
+export async function growth(name, sizes, work) {
+  await work(sizes[0]);
+  const [small, large] = await interleaved(sizes, 3, (size) => timed(() => work(size)));
+  report(`${name}: ms for ${sizes[1]}`, large, [`for ${sizes[0]}`, small], { atMost: 12 });
+}
