@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { KEY, working } from "./support/organization.ts";
-import { everythingIn, sharedProduct } from "./support/product.ts";
+import { everythingIn, warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const answerWith = (org, body) => {
   org.system.answer = (_request, response) => json(response, 200, body);

@@ -3,10 +3,10 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { connected, KEY, working } from "./support/organization.ts";
-import { everythingIn, sharedProduct } from "./support/product.ts";
+import { everythingIn, warmProduct } from "./support/product.ts";
 import { DESCRIPTION, describing, json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const answer = (org, status, headers, content = "") => {
   org.system.answer = (_request, response) => response.writeHead(status, headers).end(content);

@@ -5,11 +5,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
 import { besideFinance } from "./support/sample.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const atMost = (maximum, field = "amount") => ({
   required: ["body"],

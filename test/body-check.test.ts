@@ -7,7 +7,7 @@ import { inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { connected, KEY, newOrganization, working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
 import { DESCRIPTION } from "./support/system.ts";
 
@@ -19,7 +19,7 @@ const setCheck = (org, bodyCheck, caller = org.admin, name = "pay") =>
 const checkOf = async (org) => (await org.admin.get(`${org.finance}/operations/pay`)).bodyCheck;
 
 describe.each(["sqlite", "postgres"])("on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
 
   test("the refusal links to the operation, where only a signed-in Admin relaxes the check, once in the log", async () => {
     const org = await working(product);
@@ -68,7 +68,7 @@ describe.each(["sqlite", "postgres"])("on %s", (engine) => {
 });
 
 describe("elsewhere", () => {
-  const product = sharedProduct("sqlite");
+  const product = warmProduct("sqlite");
   const open = sharedBrowser();
 
   test("an agent's tool and types take the body, and its grant's terms still bind", async () => {

@@ -3,10 +3,10 @@ import { fill, follow, inspect, press, see, sharedBrowser } from "./support/brow
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { use, withModel } from "./support/model.ts";
 import { working } from "./support/organization.ts";
-import { everythingIn, sharedProduct } from "./support/product.ts";
+import { everythingIn, warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 const atMost = (maximum) => ({

@@ -5,7 +5,7 @@ import { connect } from "node:net";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { connected, KEY, newOrganization, working } from "./support/organization.ts";
-import { ENGINES, everythingIn, sharedProduct } from "./support/product.ts";
+import { ENGINES, everythingIn, warmProduct } from "./support/product.ts";
 import { json, startSystem } from "./support/system.ts";
 
 const bearer = (token) => ({ type: "bearer", token });
@@ -33,7 +33,7 @@ async function listen(server) {
 }
 
 describe.each(ENGINES)("a connection's standing, on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
 
   test("a proof in the Test environment leaves Live alone, and agents always reach Live", async () => {
     const [org, sandbox] = [await connected(product), await startSystem()];

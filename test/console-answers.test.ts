@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { fill, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { body } from "./support/operations.ts";
 import { connected, working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { describing } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 test("a preview and a sent write show the answer's headers", async () => {

@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { withModel } from "./support/model.ts";
 import { connected } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { withTwoSystems } from "./support/two-systems.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 const PHONE = { width: 375, height: 667 };
 

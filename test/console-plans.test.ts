@@ -2,9 +2,9 @@
 import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { chain, withDesk } from "./support/desk.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 const PHONE = { width: 375, height: 667 };
 

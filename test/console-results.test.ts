@@ -4,10 +4,10 @@ import { fill, follow, inspect, press, see, sharedBrowser } from "./support/brow
 import { IMAGE_KEY, startImageServer } from "./support/image-server.ts";
 import { use, withModel } from "./support/model.ts";
 import { KEY, newOrganization, working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 test("an upload that is refused while another tab is on show is still there on coming back", async () => {

@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { PASSWORD } from "./support/client.ts";
 import { connected, working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { DESCRIPTION, describing, json, startSystem } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 const visit = (org, path, person = org.admin) => open(product.url + org.base + path, person);
 

@@ -3,10 +3,10 @@ import { expect, inject, test } from "vitest";
 import { fill, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { newDatabase } from "./support/database.ts";
 import { connected, newOrganization } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { json, startSystem } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 async function withDatabase(fields) {

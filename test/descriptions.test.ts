@@ -9,12 +9,12 @@ import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts
 import { body } from "./support/operations.ts";
 import { connected, KEY } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
 import { describing, json, startSystem } from "./support/system.ts";
 
 // The other suites' listings are short, so this one is where a long one meets PostgreSQL.
-const product = sharedProduct("postgres");
+const product = warmProduct("postgres");
 const open = sharedBrowser();
 
 const SPLIT = {

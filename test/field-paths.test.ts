@@ -2,10 +2,10 @@
 import { expect, test } from "vitest";
 import { inspect, press, sharedBrowser } from "./support/browser.ts";
 import { KEY, working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { describing, json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 const CONTEXT = "https://graph.test/tenants('acme')/$metadata#invoices";

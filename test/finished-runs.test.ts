@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { use, withModel } from "./support/model.ts";
 import { working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const READ = 'api.finance.getInvoice({ id: "INV-1" })';
 const REFUSED = "api.finance.getInvoice({})";

@@ -1,14 +1,14 @@
 // A connection's health comes from real calls, says why it is not ok, and is the same wherever it is shown.
 import { describe, expect, test } from "vitest";
 import { connected, KEY, newOrganization, working } from "./support/organization.ts";
-import { ENGINES, sharedProduct } from "./support/product.ts";
+import { ENGINES, warmProduct } from "./support/product.ts";
 import { DESCRIPTION, json, startSystem } from "./support/system.ts";
 
 const answering = (status) => (_request, response) => json(response, status, { error: "no" });
 const bearer = (token) => ({ credential: { type: "bearer", token } });
 
 describe.each(ENGINES)("on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
   const shown = (org) => org.admin.get(org.finance);
   const prove = (org) =>
     org.admin.request("POST", `${org.finance}/operations/getInvoice/enable`, { input: { id: "1" } });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { newOrganization } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 /** A knowledge base with the given documents, as an agent uses it. */
 async function library(documents) {

@@ -6,11 +6,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { ONE_ROUND, TWO_ROUNDS, withWaitingResources } from "./support/following.ts";
 import { CLIENT_INFO, callTool } from "./support/mcp.ts";
 import { BIN } from "./support/processes.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 import { withWaitingRuns } from "./support/waiting.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const overHttp = (headers) => (token) =>
   new StreamableHTTPClientTransport(new URL("/mcp", product.url), {

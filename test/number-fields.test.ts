@@ -2,10 +2,10 @@ import { expect, test } from "vitest";
 import { problemWithAmount, readNumber } from "../console/ui/number-text.ts";
 import { fill, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const open = sharedBrowser();
 
 const LONG = "99999999999999.99";

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { connected, newOrganization, working } from "./support/organization.ts";
-import { ENGINES, sharedProduct } from "./support/product.ts";
+import { ENGINES, warmProduct } from "./support/product.ts";
 import { DESCRIPTION, describing, json, startSystem } from "./support/system.ts";
 
 describe.each(ENGINES)("operations and agents, on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
   const operationsOf = async (org, query = "") => (await org.admin.get(`${org.finance}/operations?${query}`)).items;
 
   test("Discover lists candidates, all off, with their starting classes", async () => {

@@ -1,11 +1,11 @@
 // A run's writes go in the order of their calls, whatever their connections, and none follows one that was not sent.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { ENGINES, sharedProduct } from "./support/product.ts";
+import { ENGINES, warmProduct } from "./support/product.ts";
 import { withTwoSystems } from "./support/two-systems.ts";
 
 describe.each(ENGINES)("a run's writes, on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
   const policy = (org, terms) =>
     org.admin.ok("PUT", `${org.base}/policy`, { name: "All", classes: ["high"], ...terms });
 

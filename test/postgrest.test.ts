@@ -3,10 +3,10 @@
 import { expect, test } from "vitest";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { json, startSystem } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const TYPES = ["application/json", "application/vnd.pgrst.object+json", "text/csv"];
 const optional = (location, name, rest) => ({ name, in: location, required: false, type: "string", ...rest });

@@ -3,14 +3,14 @@ import { describe, expect, test } from "vitest";
 import { newDatabase } from "./support/database.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { connected, newOrganization } from "./support/organization.ts";
-import { ENGINES, sharedProduct } from "./support/product.ts";
+import { ENGINES, warmProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
 import { withTwoSystems } from "./support/two-systems.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
 
 describe.each(ENGINES)("repeats and attempts, on %s", (engine) => {
-  const product = sharedProduct(engine);
+  const product = warmProduct(engine);
   const markAsMoney = (org) => org.admin.ok("PATCH", `${org.finance}/operations/pay`, { money: true });
   async function withMoney() {
     const org = await withTwoSystems(product);

@@ -5,10 +5,10 @@ import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { body } from "./support/operations.ts";
 import { connected, newOrganization, working } from "./support/organization.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { describing, json } from "./support/system.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 const answering = (headers, content) => (_request, response) => response.writeHead(200, headers).end(content);
 
 test("the approved bytes of a multipart or binary body are the ones that arrive", async () => {

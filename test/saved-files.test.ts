@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
-import { sharedProduct } from "./support/product.ts";
+import { warmProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
 
-const product = sharedProduct("sqlite");
+const product = warmProduct("sqlite");
 
 const WORDS = "Größe 𝄞 €";
 const littleEndian = (text) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le");

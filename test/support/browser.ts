@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { beforeAll, expect, inject, onTestFinished } from "vitest";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const VIEWS = [
@@ -18,16 +18,17 @@ const delayRequests = (context, longestMs) =>
     await route.fallback();
   });
 
+/** One Chromium serves all the files of a worker, and ends with it. */
+let browser = null;
+
 /** Gives a function that opens a page in a fresh profile. A script error or a blocked resource fails its test. */
 export function sharedBrowser() {
-  let browser = null;
   beforeAll(async () => {
-    browser = await chromium.launch({
+    browser ??= await chromium.launch({
       executablePath: inject("chromium"),
       args: ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
     });
   });
-  afterAll(() => browser?.close());
 
   return async (url, person) => {
     const context = await browser.newContext({ viewport: VIEWS[0].size, baseURL: new URL(url).origin });

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chownSync, readFileSync, writeFileSync } from "node:fs";
+import { chownSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newPostgres } from "./postgres-server.ts";
 import { chromiumProgram, pgbouncerProgram, unprivileged } from "./programs.ts";
@@ -30,6 +30,15 @@ function makeCertificates(folder) {
   return { ca, otherCa, certificate, key, server: { cert, key: serverKey } };
 }
 
+/** Ends the servers that `warmProduct` has listed in this file. */
+function endKeptServers(file) {
+  for (const line of readFileSync(file, "utf8").split("\n").filter(Boolean)) {
+    const { pid, data } = JSON.parse(line);
+    process.kill(pid, "SIGKILL");
+    if (data) rmSync(data, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
 /** Starts one throwaway PostgreSQL for the whole run. Each product under test gets a database of its own in it. */
 export default async function setup({ provide }) {
   provide("chromium", chromiumProgram());
@@ -41,5 +50,9 @@ export default async function setup({ provide }) {
   // Tests kill the product and never this server, so it need not wait for the disk. The chaos run has its own, which does.
   await postgres.start("--fsync=off", "--ssl=on", "--ssl_ca_file=ca.crt");
   provide("postgresUrl", postgres.url);
-  return postgres.remove;
+
+  const keptServers = join(postgres.folder, "kept-servers");
+  writeFileSync(keptServers, "");
+  provide("keptServers", keptServers);
+  return () => Promise.try(endKeptServers, keptServers).finally(postgres.remove);
 }

@@ -1,6 +1,6 @@
 // The built product, run as its users run it: a process of its own, on either store.
 import { randomBytes } from "node:crypto";
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import pg from "pg";
@@ -73,6 +73,20 @@ export async function addUser(store, email, org, role) {
   if (result.code !== 0) throw new Error(result.stderr);
 }
 
+/** Starts a server on an empty store, and makes its first Admin. */
+async function setUpProduct(product, engine, env = {}) {
+  product.store = await newStore(engine);
+  Object.assign(product, await serve(product.store, env), { publicUrl: env.COUNTERSIGN_PUBLIC_URL });
+  const [, secret] = /\/setup#(\S+)/.exec(product.printed.stdout);
+  await clientOf(product).post("/setup", {
+    secret,
+    name: ADMIN,
+    email: ADMIN,
+    password: PASSWORD,
+    organization: "first",
+  });
+}
+
 /** One server for a suite, with a signed-in Admin. Tests keep apart by each making an organization. */
 export function sharedProduct(engine, env = {}) {
   const product = {
@@ -82,21 +96,34 @@ export function sharedProduct(engine, env = {}) {
     },
   };
   beforeAll(async () => {
-    product.store = await newStore(engine);
-    Object.assign(product, await serve(product.store, env), { publicUrl: env.COUNTERSIGN_PUBLIC_URL });
-    const [, secret] = /\/setup#(\S+)/.exec(product.printed.stdout);
-    await clientOf(product).post("/setup", {
-      secret,
-      name: ADMIN,
-      email: ADMIN,
-      password: PASSWORD,
-      organization: "first",
-    });
+    await setUpProduct(product, engine, env);
     product.admin = await signIn(product, ADMIN);
   });
   afterAll(async () => {
     await product.stop?.("SIGKILL");
     product.store.remove();
+  });
+  return product;
+}
+
+/** The servers that this worker keeps from one file to the next, by engine. global-setup.ts ends them. */
+const keptServers = new Map();
+
+/**
+ * As `sharedProduct`, on a server that earlier files have used, which saves two seconds of starting and warming up. It is for
+ * suites that change only their own organizations, and leave nothing that calls out later, as a trigger or an MCP server does.
+ */
+export function warmProduct(engine) {
+  const product = {};
+  beforeAll(async () => {
+    if (!keptServers.has(engine)) {
+      const server = {};
+      await setUpProduct(server, engine);
+      appendFileSync(inject("keptServers"), `${JSON.stringify({ pid: server.pid, data: server.store.data })}\n`);
+      keptServers.set(engine, server);
+    }
+    const { url, store } = keptServers.get(engine);
+    Object.assign(product, { url, store, admin: await signIn({ url }, ADMIN) });
   });
   return product;
 }
