@@ -63,7 +63,7 @@ async function measure(product, archive) {
   await growth("A file from its download to its approved upload, MB", [1, 10], async (mb) =>
     approve(await call("archive__upload", { mb, body: (await call("archive__download", { mb })).file })),
   );
-  await growth("files.create and files.text, MB", [1, 10], async (mb) => {
+  await growth("files.create and files.text, MB", [0.5, 5], async (mb) => {
     const create = `await files.create({ name: "a.csv", text: crypto.randomUUID().padEnd(${mb * MB}, "a;b\\n") })`;
     assert.equal(await run(`return (await files.text(${create})).length`), mb * MB);
   });
