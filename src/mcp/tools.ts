@@ -39,7 +39,7 @@ const LEVELS: [Level, ...Level[]] = [
 const WRITE_NOTICE =
   "This is a write: unless the organization's policy covers it, it is not sent until a person approves it. The call then returns `pending` with an approval link.";
 const SHORT_WRITE_NOTICE = "A write.";
-const MORE = "More: guide explain.";
+const MORE = "See guide.";
 
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value)) + ",".length;
 

@@ -64,7 +64,7 @@ test("30 operations are listed in under 15 KB with their fields, and guide names
     }
   }
   expect(toolOf("repoCreateFile")).toMatchObject({
-    description: expect.stringContaining("guide explain"),
+    description: expect.stringContaining("See guide."),
     inputSchema: {
       properties: { body: { properties: { content: { description: expect.stringContaining("base64") } } } },
     },
