@@ -13,6 +13,8 @@ export interface Secrets {
    * it.
    */
   seal(value: unknown, ownerId: string): string;
+  /** As `seal`, for a value that `storedJson` has written already. */
+  sealJson(json: string, ownerId: string): string;
   /** Decrypts a value. Throws if the value was changed or belongs to another owner. */
   open<Value>(sealed: string, ownerId: string): Value;
   /** Encrypts the value again under the newest key, for the same owner. Returns undefined if it cannot be decrypted. */
@@ -46,8 +48,11 @@ export function createSecrets({ root, sealing }: Keyring): Secrets {
     return plain === undefined ? undefined : { owner: bytes.subarray(NUMBER_BYTES, HEADER_BYTES), plain };
   }
 
+  const sealJson = (json: string, ownerId: string) => encryptFor(digestOfOwner(ownerId), json);
+
   return {
-    seal: (value, ownerId) => encryptFor(digestOfOwner(ownerId), storedJson(value)),
+    seal: (value, ownerId) => sealJson(storedJson(value), ownerId),
+    sealJson,
     open(sealed, ownerId) {
       const decrypted = tryDecrypt(sealed);
       if (!decrypted?.owner.equals(digestOfOwner(ownerId)))

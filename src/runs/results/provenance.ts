@@ -14,8 +14,11 @@ export const sourceKey = ({ connectionId, operation, stage, functions, terms }: 
 
 /** Joins the provenance of a run's executions. A run that an earlier release stored has none. */
 export function joinProvenance(...all: (Provenance | undefined)[]): Provenance {
-  const sources = new Map(all.flatMap((each) => each?.sources ?? []).map((source) => [sourceKey(source), source]));
-  const repeatedWrites = new Set(all.flatMap((each) => each?.repeatedWrites ?? []));
+  const parts = all.filter((each) => each !== undefined);
+  // Most runs have one execution, and would pay for the joining at every call.
+  if (parts.length <= 1) return parts[0] ?? { sources: [], repeatedWrites: [] };
+  const sources = new Map(parts.flatMap((each) => each.sources).map((source) => [sourceKey(source), source]));
+  const repeatedWrites = new Set(parts.flatMap((each) => each.repeatedWrites));
   return { sources: [...sources.values()], repeatedWrites: [...repeatedWrites] };
 }
 

@@ -62,9 +62,10 @@ export async function storeResult(
 ): Promise<string> {
   const row = { ...owner, runId: runId ?? null, writeId: writeId ?? null, sources: JSON.stringify(sources), bytes };
   const digest = createHmac("sha256", secrets.derive("result ids")).update(JSON.stringify(row));
-  const id = derivedId("res", digest.update(storedJson(value)).digest("hex"));
+  const json = storedJson(value);
+  const id = derivedId("res", digest.update(json).digest("hex"));
   const expiresAt = secondsFromNow(limits.resultRetentionSeconds) - Math.max(0, Date.now() - madeAt);
-  const sealed = secrets.seal(value, id);
+  const sealed = secrets.sealJson(json, id);
   await store.transaction(async (tx) => {
     await tx
       .insertInto("results")
