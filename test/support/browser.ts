@@ -26,6 +26,8 @@ export function sharedBrowser() {
   beforeAll(async () => {
     browser ??= await chromium.launch({
       executablePath: inject("chromium"),
+      // Playwright would catch the signal that ends the worker, and so keep the worker alive.
+      handleSIGTERM: false,
       args: ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
     });
   });
